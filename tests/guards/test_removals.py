@@ -55,7 +55,7 @@ def test_a_benchmark_that_left_its_source_goes_after_six_hours(world):
 
 
 def test_a_superseded_version_keeps_its_results(world):
-    world.definitions["math-2"] = definition("math-2", "lab", "math", family="math")
+    world.definitions["math-2"] = definition("math-2", "lab", "math", family="math", version="2")
     world.publish("math-2", {"m39": 0.4})
     world.drop("math")
     assert len(world.after(hours=1).after(days=1).accepted("math")) == 40

@@ -10,7 +10,7 @@ from thetaboard.values.sources import Origin, Run, Snapshot, Version
 
 DEFINITIONS = {
     "math": definition("math", "lab", "math"),
-    "math_2": definition("math_2", "lab", "math", family="math"),
+    "math_2": definition("math-2", "lab", "math", family="math", version="2"),
     "code": definition("code", "lab", "coding"),
     "trivia": definition("trivia", "lab"),
 }
@@ -20,14 +20,21 @@ def snapshot(models=0, **sizes):
     """A benchmark's size is its rows, or (rows, kept by the parser, matched to a model)."""
     sizes = {key: size if isinstance(size, tuple) else (size,) * 3 for key, size in sizes.items()}
     runs = (
-        Run(source="lab", benchmark=key, name="known" * (row < matched), score=0.5, row={}, origin=Origin("", "", ""))
+        Run(
+            source="lab",
+            benchmark=DEFINITIONS[key].id,
+            name="known" * (row < matched),
+            score=0.5,
+            row={},
+            origin=Origin("", "", ""),
+        )
         for key, (_, kept, matched) in sizes.items()
         for row in range(kept)
     )
     return Snapshot(
         definitions=tuple(DEFINITIONS[key] for key in sizes),
         runs=tuple(runs),
-        rows={key: size[0] for key, size in sizes.items()},
+        rows={DEFINITIONS[key].id: size[0] for key, size in sizes.items()},
         versions=(Version(id="model", group="model"),) * models,
     )
 

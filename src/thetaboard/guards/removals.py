@@ -7,7 +7,7 @@ from thetaboard.guards.ledger import Book
 from thetaboard.guards.rules import RULES
 from thetaboard.guards.turn import Turn
 from thetaboard.values.reasons import reason
-from thetaboard.values.sources import Definition
+from thetaboard.values.sources import Definition, supersedes
 
 
 def remove_missing(turn: Turn) -> None:
@@ -42,4 +42,4 @@ def withdrawn(turn: Turn, book: Book) -> list[str]:
 
 
 def superseded(old: Definition, others: Iterable[Definition]) -> bool:
-    return any((new.si_iq, new.domain_weighted) == (old.si_iq, old.domain_weighted) for new in others)
+    return any(supersedes(new, old) for new in others)

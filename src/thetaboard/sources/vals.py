@@ -31,7 +31,7 @@ from thetaboard.sources.runs import (
 )
 from thetaboard.tables.names import keyword
 from thetaboard.values.reasons import Reason, Refusal, reason
-from thetaboard.values.sources import Definition, Snapshot
+from thetaboard.values.sources import Definition, Snapshot, version_number
 
 VersionNumber = tuple[int, ...]
 
@@ -59,7 +59,9 @@ class Vals(DeclaredReader):
         links = self._index(fetcher).union(*(page.links for page in pages))
         found: dict[str, _Page] = {}
         # If two pages serve one version, its own page wins, and one that states the version beats one that does not.
-        for page in sorted(pages, key=lambda p: (bool(p.version), p.version == _version(declared[p.slug].version))):
+        for page in sorted(
+            pages, key=lambda p: (bool(p.version), p.version == version_number(declared[p.slug].version))
+        ):
             found[self._edition(declared[page.slug], page.version).layout.file] = page
         for page, sibling in self._later_versions(fetcher, sorted(links - declared.keys())):
             found.setdefault(self._edition(sibling, page.version).layout.file, page)
@@ -79,7 +81,7 @@ class Vals(DeclaredReader):
             view = msgspec.json.encode(inline.get("default", inline))
         else:
             raise lacking(url, "benchmarkView")
-        return _Page(slug, view, _version(read_json(url, view, _Heading).metadata.get("version")), _links(html))
+        return _Page(slug, view, version_number(read_json(url, view, _Heading).metadata.get("version")), _links(html))
 
     def _index(self, fetcher: Fetcher) -> frozenset[str]:
         with suppress(Refusal):
@@ -89,11 +91,11 @@ class Vals(DeclaredReader):
     def _later_versions(self, fetcher: Fetcher, slugs: list[str]) -> Iterator[tuple[_Page, Definition]]:
         """Pages such as `emb-v1-2`: a known slug, then a later version than ours, which the view confirms."""
         candidates = {
-            slug: (sibling, _version(suffix[1]))
+            slug: (sibling, version_number(suffix[1]))
             for slug in slugs
             for sibling in self.definitions
             if (suffix := re.fullmatch(rf"{self._stem(sibling)}[-_]?v?(\d[\d_-]*)", slug))
-            and _version(suffix[1]) > _version(sibling.version)
+            and version_number(suffix[1]) > version_number(sibling.version)
         }
 
         def readable_page(slug: str) -> _Page | None:
@@ -108,7 +110,7 @@ class Vals(DeclaredReader):
 
     def _stem(self, definition: Definition) -> str:
         slug = self.declared.keys[definition.id]
-        return slug.removesuffix(_dashed(_version(definition.version))).removesuffix("v").removesuffix("-")
+        return slug.removesuffix(_dashed(version_number(definition.version))).removesuffix("v").removesuffix("-")
 
     def _edition(self, sibling: Definition, version: VersionNumber) -> Definition:
         """That version of the sibling's test: as declared, or else a new benchmark with the same roles."""
@@ -128,7 +130,7 @@ class Vals(DeclaredReader):
     def _board(self, document: Document) -> Snapshot:
         id = document.name.removesuffix(".json")
         sibling = [definition for definition in self.definitions if _test(definition.id) == _test(id)][-1]
-        definition = self._edition(sibling, _version(id.removeprefix(_test(id))))
+        definition = self._edition(sibling, version_number(id.removeprefix(_test(id))))
         notices = [] if definition in self.definitions else [new_version(definition)]
         view = read_json(document.name, document.data)
         if (task := _task(view, definition.layout.where["task"])) is None:
@@ -184,14 +186,6 @@ def _task(view: Row, wanted: str) -> str | None:
     word = re.compile(rf"(?<![a-z]){wanted}(es|ing)?(?![a-z])", re.IGNORECASE)
     keys = [key for key in view["tasks"] if key != "overall" and word.search(f"{key} {labels.get(key, '')}")]
     return keys[0] if len(keys) == 1 else None
-
-
-def _version(stated: object) -> VersionNumber:
-    """`4`, `4.0` and `v4` are one version."""
-    parts = [int(part) for part in re.findall(r"\d{1,8}", str(stated))[:4]]
-    while len(parts) > 1 and parts[-1] == 0:
-        parts.pop()
-    return tuple(parts)
 
 
 def _dashed(version: VersionNumber) -> str:

@@ -1,5 +1,6 @@
 """What an evaluator published, before any name is matched to a model."""
 
+import re
 from datetime import date
 from typing import Any, Literal
 
@@ -10,6 +11,9 @@ from thetaboard.values.tables import Benchmark, Method
 
 Terms = Literal["open", "unlicensed", "restricted"]
 Setting = Literal["high", "xhigh", "max", "thinking", "medium", "default", "low", "minimal", "none"]
+
+CATALOGUE = "models"
+"""The model catalogue's key in `Snapshot.failed`."""
 
 LIST_PRICES = "litellm"
 """The source whose prices count only if the developer itself charges them."""
@@ -89,6 +93,24 @@ class Definition(Struct, frozen=True, kw_only=True):
         )
 
 
+def supersedes(new: Definition, old: Definition) -> bool:
+    """Whether `new` is a later version of the same test: one source, and ids that differ only in a closing version."""
+    return _test(new) == _test(old) and version_number(old.version) < version_number(new.version)
+
+
+def version_number(stated: object) -> tuple[int, ...]:
+    """`4`, `4.0` and `v4` are one version, and so are `2026-06-25` and `20260625`. Empty if none is stated."""
+    text = re.sub(r"(\d{4})-(\d\d)-(\d\d)", r"\1\2\3", str(stated))
+    parts = [int(part) for part in re.findall(r"\d{1,8}", text)[:4]]
+    while len(parts) > 1 and parts[-1] == 0:
+        parts.pop()
+    return tuple(parts)
+
+
+def _test(definition: Definition) -> tuple[str, str]:
+    return definition.source, re.sub(r"-v?\d+(-\d+)*$", "", definition.id) if definition.version else definition.id
+
+
 class Origin(Struct, frozen=True):
     """The file that held a row: its most permanent address (a commit, a dated file) and its hash in the archive."""
 
@@ -154,6 +176,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     runs: tuple[Run, ...] = ()
     rows: dict[str, int] = {}
     """By benchmark, the rows that the file held, whether or not the parser kept them."""
+    failed: dict[str, Reason] = {}
+    """By benchmark, why its file could not be read this time. It then has no definition, runs or rows here.
+
+    Under `CATALOGUE`, why the model catalogue could not.
+    """
     versions: tuple[Version, ...] = ()
     prices: tuple[Price, ...] = ()
     notices: tuple[Reason, ...] = ()
