@@ -1,5 +1,9 @@
-"""The two board documents: what `score` and `board` print and the site publishes, at full precision."""
+"""The board documents: what `score` and `board` print and the site publishes, at full precision.
 
+What every method's board has comes first, and then what each method adds.
+"""
+
+from collections.abc import Mapping
 from datetime import date
 from typing import Literal
 
@@ -21,16 +25,86 @@ class LeftOut(Benchmark, frozen=True, kw_only=True):
     reason: Reason
 
 
-class SiIqBenchmark(Benchmark, frozen=True, kw_only=True):
+class BoardBenchmark(Benchmark, frozen=True, kw_only=True):
+    """A benchmark that counts."""
+
+    models: int
+    anchor: float | None = None
+    """On a rating board, the median rating when it was fitted."""
+
+
+class BoardResult(Struct, frozen=True, kw_only=True):
+    benchmark: str
+    score: float
+    """A fraction. On a rating board, the win rate against the anchor."""
+    rating: float | None = None
+
+
+class DomainScore(Struct, frozen=True):
+    score: float
+
+
+class BoardModel(Model, frozen=True, kw_only=True):
+    score: float
+    rank: int | None
+    reasons: tuple[Reason, ...]
+    """Why it has no rank."""
+    domains: Mapping[str, DomainScore]
+    results: tuple[BoardResult, ...]
+
+
+class Bounded(Model, frozen=True, kw_only=True):
+    """A model whose results all say only "at most this", or all "at least this". It has no score and no rank."""
+
+    at_most: float | None = None
+    at_least: float | None = None
+    """Exactly one of the two is set, on the board's scale."""
+    reasons: tuple[Reason, ...]
+    results: tuple[BoardResult, ...]
+
+    @property
+    def limit(self) -> float:
+        (limit,) = (each for each in (self.at_most, self.at_least) if each is not None)
+        return limit
+
+
+class BoardHeader(Struct, frozen=True, kw_only=True, tag_field="method"):
+    """Any method's board. A subclass's tag is the method's name."""
+
+    method_version: str
+    left_out: tuple[LeftOut, ...] = ()
+    assumptions: tuple[Reason, ...] = ()
+    credits: tuple[str, ...] = ()
+    simulated: bool = False
+    refusal: Reason | None = None
+    """Why the board is empty, if the method could not be calibrated."""
+    benchmarks: tuple[BoardBenchmark, ...] = ()
+    models: tuple[BoardModel, ...] = ()
+    """Those with a score, best first."""
+    bounded: tuple[Bounded, ...] = ()
+    """Highest first."""
+
+    @property
+    def method(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Disagreement(Struct, frozen=True, kw_only=True):
+    """One model's result on the benchmark `odd`, and those of its results that contradict it."""
+
+    odd: str
+    against: tuple[str, ...]
+    too_low: bool
+    reason: Reason
+
+
+class SiIqBenchmark(BoardBenchmark, frozen=True, kw_only=True):
     items: int
     items_origin: ItemsOrigin
     alpha: float
     beta: float
     sigma2: float
     omega: float
-    models: int
-    anchor: float | None = None
-    """On a rating board, the median rating at calibration."""
 
 
 class SiIqScale(Struct, frozen=True, kw_only=True):
@@ -53,16 +127,12 @@ class Calibration(Struct, frozen=True, kw_only=True):
     left_out: tuple[LeftOut, ...] = ()
 
 
-class Interval(Struct, frozen=True):
-    score: float
+class Interval(DomainScore, frozen=True):
     low: float
     high: float
 
 
-class SiIqResult(Struct, frozen=True, kw_only=True):
-    benchmark: str
-    score: float
-    rating: float | None = None
+class SiIqResult(BoardResult, frozen=True, kw_only=True):
     version_date: date | None = None
     logit: float
     variance: float
@@ -71,13 +141,10 @@ class SiIqResult(Struct, frozen=True, kw_only=True):
     """The score that the model's ability predicts."""
 
 
-class SiIqModel(Model, frozen=True, kw_only=True):
-    score: float
+class SiIqModel(BoardModel, frozen=True, kw_only=True):
     low: float
     high: float
-    rank: int | None
     rank_range: tuple[int, int] | None
-    reasons: tuple[Reason, ...]
     domains: dict[str, Interval]
     results: tuple[SiIqResult, ...]
     evidence_sum: float
@@ -88,11 +155,9 @@ class SiIqModel(Model, frozen=True, kw_only=True):
     """Σ w²·α²·(σ² + v)"""
 
 
-class WeightedBenchmark(Benchmark, frozen=True, kw_only=True):
+class WeightedBenchmark(BoardBenchmark, frozen=True, kw_only=True):
     difficulty: float
     slope: float
-    models: int
-    anchor: float | None = None
 
 
 class WeightedScale(Struct, frozen=True, kw_only=True):
@@ -108,10 +173,7 @@ class WeightedScale(Struct, frozen=True, kw_only=True):
     """False if the rounds found no resting point, so that abilities were standardised only at the end."""
 
 
-class WeightedResult(Struct, frozen=True, kw_only=True):
-    benchmark: str
-    score: float
-    rating: float | None = None
+class WeightedResult(BoardResult, frozen=True, kw_only=True):
     bound: Literal["lower", "upper"] | None
     reading: float
     counted: float
@@ -126,32 +188,18 @@ class Kind(Struct, frozen=True, kw_only=True):
     capped: float
 
 
-class WeightedDomain(Struct, frozen=True, kw_only=True):
-    score: float
+class WeightedDomain(DomainScore, frozen=True, kw_only=True):
     ability: float
     kinds: int
 
 
-class WeightedModel(Model, frozen=True, kw_only=True):
-    score: float
-    rank: int | None
+class WeightedModel(BoardModel, frozen=True, kw_only=True):
     standing: Literal["ranked", "not-ranked-yet", "unlisted", "retired"]
-    reasons: tuple[Reason, ...]
     domains: dict[str, WeightedDomain]
     results: tuple[WeightedResult, ...]
     kinds: tuple[Kind, ...]
     level: float
     ability: float
-
-
-class BoardHeader(Struct, frozen=True, kw_only=True, tag_field="method"):
-    method_version: str
-    left_out: tuple[LeftOut, ...] = ()
-    assumptions: tuple[Reason, ...] = ()
-    credits: tuple[str, ...] = ()
-    simulated: bool = False
-    refusal: Reason | None = None
-    """Why the board is empty, if the method could not be calibrated."""
 
 
 class SiIqBoard(BoardHeader, frozen=True, kw_only=True, tag="si-iq"):
