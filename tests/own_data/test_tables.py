@@ -6,7 +6,7 @@ import pytest
 
 from tests.tables.samples import simulated, write
 from thetaboard.api.tables import backtest_table, forecast_table, read_table, save_csv, score, table_site
-from thetaboard.archive.folders import replace_folder
+from thetaboard.folders import replace_folder
 from thetaboard.values.reasons import Refusal, ThetaboardError
 
 HEADER = "model,benchmark,score"

@@ -12,7 +12,7 @@ import pytest
 
 from tests.world import World
 from thetaboard import ThetaboardError
-from thetaboard.archive.folders import whole_folder
+from thetaboard.folders import whole_folder
 from thetaboard.verify.site import read_site
 
 POINTS = 100

@@ -8,7 +8,7 @@ from socket import socket
 from threading import Thread
 from typing import Any, Self
 
-from thetaboard.archive.folders import whole_folder
+from thetaboard.folders import whole_folder
 from thetaboard.values.reasons import ThetaboardError
 
 HOST = "127.0.0.1"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from thetaboard import data
-from thetaboard.archive.folders import replace_folder, whole_folder
+from thetaboard.folders import read_folder, replace_folder, whole_folder
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.verify.site import Verdict, read_site, verify
 
@@ -40,7 +40,7 @@ def publish(workspace: Workspace, folder: Path) -> None:
     workspace.board()
     with workspace.writing() as job:
         _require_republishable(job)
-        site = read_site(whole_folder(workspace.home.site))
+        site = read_folder(whole_folder(workspace.home.site))
     if problems := verify(site).problems:
         raise ThetaboardError(f"The site fails a check: {problems[0]}. Delete {workspace.home.site} and update again.")
     replace_folder(folder, site)

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from thetaboard import __version__
 from thetaboard.api.moments import utc_moment
-from thetaboard.archive.folders import replace_folder, stamp_of
+from thetaboard.folders import replace_folder, stamp_of
 from thetaboard.identity.lookup import find_model
 from thetaboard.tables.parts import TableSource
 from thetaboard.tables.reader import OwnTable, TableOptions, read_table

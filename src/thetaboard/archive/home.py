@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from thetaboard.archive.folders import replace_file
 from thetaboard.archive.store import Store
+from thetaboard.folders import replace_file
 from thetaboard.values.reasons import ThetaboardError
 
 

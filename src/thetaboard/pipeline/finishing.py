@@ -5,8 +5,8 @@ from contextlib import suppress
 import msgspec
 
 from thetaboard.archive import log
-from thetaboard.archive.folders import replace_file, whole_folder
 from thetaboard.archive.published import STATUS
+from thetaboard.folders import replace_file, whole_folder
 from thetaboard.pipeline.job import Job, code_digest, digest
 from thetaboard.pipeline.slots import INTAKES, NAMES, RANKED
 from thetaboard.values.reports import Outcome

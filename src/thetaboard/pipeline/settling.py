@@ -6,9 +6,9 @@ from dateutil.relativedelta import relativedelta
 from msgspec import structs
 
 from thetaboard.archive import log
-from thetaboard.archive.folders import staged_folder, stamp_of
 from thetaboard.archive.published import SI_IQ_BOARD, STATUS
 from thetaboard.archive.store import Slot
+from thetaboard.folders import intact, staged_folder, stamp_of
 from thetaboard.guards import publication as publication_guard
 from thetaboard.guards import waiting
 from thetaboard.guards.recalibration import si_iq_board
@@ -54,7 +54,7 @@ def settle(job: Job, order: Order | None = None) -> Outcome:
     stamp, due = _stamp(publication), min(waiting.next_due(decided.turn), _next_retirement(publication))
     job.store.put(SETTLED, Settled(inputs_digest(job), due))
     job.store.put(SITE_STAMP, stamp)
-    if stamp == stamp_of(job.home.site):
+    if stamp == stamp_of(job.home.site) and intact(job.home.site):
         return finish(job, status, alerts, rebuilt=False)
     files, problems = _build(job, publication, published)
     if problems:

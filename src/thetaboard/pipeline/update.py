@@ -2,8 +2,8 @@
 
 from msgspec import structs
 
-from thetaboard.archive.folders import stamp_of
 from thetaboard.archive.published import STATUS
+from thetaboard.folders import intact, stamp_of
 from thetaboard.pipeline.fetching import fetch_all
 from thetaboard.pipeline.finishing import finish, inputs_digest
 from thetaboard.pipeline.intake import admit
@@ -30,4 +30,5 @@ def _nothing_to_decide(job: Job) -> bool:
         and last_run <= job.now < settled.due
         and settled.inputs == inputs_digest(job)
         and stamp_of(job.home.site) == job.store.get(SITE_STAMP)
+        and intact(job.home.site)
     )
