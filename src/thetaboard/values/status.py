@@ -45,6 +45,16 @@ class FrozenStatus(Struct, frozen=True, kw_only=True):
     command: str
 
 
+class StaleStatus(Struct, frozen=True, kw_only=True):
+    """A benchmark that keeps its last good values, because its file cannot be read, shrank or is gone."""
+
+    source: str
+    benchmark: str
+    since: datetime
+    reason: Reason
+    command: str | None = None
+
+
 class Blocked(Struct, frozen=True, kw_only=True):
     """A refused recalibration or a stopped publication."""
 
@@ -78,6 +88,7 @@ class Status(Struct, frozen=True, kw_only=True):
     sources: tuple[SourceStatus, ...] = ()
     held: tuple[HeldStatus, ...] = ()
     frozen: tuple[FrozenStatus, ...] = ()
+    stale: tuple[StaleStatus, ...] = ()
     calibration: Blocked | None = None
     publication: Blocked | None = None
     waiting_names: int = 0
