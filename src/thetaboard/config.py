@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
-from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
+from thetaboard.methods.registry import configured
 from thetaboard.reread.options import CheckerOptions
 from thetaboard.sources.options import OwnSource, SourceOptions
 from thetaboard.values.reasons import ThetaboardError
@@ -35,13 +35,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     alerts: Alerts = Alerts()
 
     def __post_init__(self) -> None:
-        if self.weights and self.weights.keys() != DOMAIN_WEIGHTED.weights.keys():
-            raise ValueError(f"[weights] must give exactly these five: {', '.join(DOMAIN_WEIGHTED.weights)}")
-        self.weighted_rules().shares()
-
-    def weighted_rules(self) -> WeightedRules:
-        weights = {domain: self.weights.get(domain, weight) for domain, weight in DOMAIN_WEIGHTED.weights.items()}
-        return structs.replace(DOMAIN_WEIGHTED, weights=weights)
+        configured(self.weights)
 
     def may_republish(self, source: str, terms: Terms | None) -> bool:
         return terms == "open" or source in self.permissions

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 
-from tests.verify.publications import CREDIT, publication
+from tests.verify.publications import CREDIT, publication, with_boards
 from thetaboard.datafiles import files
 from thetaboard.datafiles.spreadsheet import board_csv
 from thetaboard.values.boards import SiIqBoard, WeightedBoard
@@ -30,8 +30,8 @@ def named(board, name):
 
 def test_boards_and_status_are_the_documents_that_the_commands_print(published):
     made = files(published)
-    assert made["data/index.json"] == msgspec.json.encode(published.si_iq)
-    assert made["data/domain-weighted.json"] == msgspec.json.encode(published.domain_weighted)
+    assert made["data/index.json"] == msgspec.json.encode(published.boards["si-iq"])
+    assert made["data/domain-weighted.json"] == msgspec.json.encode(published.boards["domain-weighted"])
     assert made["status.json"] == msgspec.json.encode(published.status)
     assert made["data/archive/index-0.json"] == b"{}"
 
@@ -41,8 +41,7 @@ def test_the_barest_publication_has_every_file(published):
         generated=published.generated,
         product_version="1",
         kind="table",
-        si_iq=SiIqBoard(method_version="1.0.0"),
-        domain_weighted=WeightedBoard(method_version="1"),
+        boards={"si-iq": SiIqBoard(method_version="1.0.0"), "domain-weighted": WeightedBoard(method_version="1")},
         models={},
     )
     assert files(bare).keys() == files(replace(published, archive={})).keys()
@@ -60,7 +59,7 @@ def test_every_json_file_follows_the_schema(published):
 
 
 def test_the_schema_as_a_whole_tells_a_board_from_a_broken_one(published):
-    made = files(replace(published, si_iq=named(published.si_iq, "Only")))
+    made = files(with_boards(published, named(published.boards["si-iq"], "Only")))
     validator, board = Draft202012Validator(json.loads(made["data/schema.json"])), json.loads(made["data/index.json"])
     assert validator.is_valid(board)
     board["models"][0]["score"] = "high"
@@ -70,7 +69,7 @@ def test_the_schema_as_a_whole_tells_a_board_from_a_broken_one(published):
 def test_version_and_credits_are_in_every_file_that_can_hold_them(published):
     for path, content in files(replace(published, archive={})).items():
         if path != "status.json":
-            board = published.domain_weighted if "domain-weighted" in path else published.si_iq
+            board = published.boards["domain-weighted"] if "domain-weighted" in path else published.boards["si-iq"]
             assert board.method_version.encode() in content, path
             assert (CREDIT.encode() in content) == (path not in ("data/schema.json", "data/evidence.jsonl")), path
 
@@ -101,7 +100,7 @@ def test_credits_carry_what_each_licence_asks_for(published, licence, terms, not
 
 
 def test_a_demo_says_so_in_its_files(published):
-    made = files(replace(published, kind="demo", si_iq=replace(published.si_iq, simulated=True)))
+    made = files(with_boards(published, replace(published.boards["si-iq"], simulated=True), kind="demo"))
     assert json.loads(made["data/forecasts.json"])["simulated"] is True
     assert rows(made["data/si-iq.csv"])[0]["simulated"] == "True"
     assert b"simulated" in made["data/credits.txt"]
@@ -116,13 +115,13 @@ def test_a_board_lists_prices_and_leaves_unknown_ones_blank(published, path):
 @pytest.mark.parametrize("delimiter", [",", ";"])
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a\r=1", "a;=1", 'a;"=1', "＝1"])
 def test_no_cell_can_become_a_formula(published, name, delimiter):
-    text = board_csv(named(published.si_iq, name)).decode("utf-8-sig")
+    text = board_csv(named(published.boards["si-iq"], name)).decode("utf-8-sig")
     cells = [cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) for cell in row]
     assert not [cell for cell in cells if cell.strip().startswith(("=", "+", "-", "@", "＝"))]
 
 
 def test_ordinary_names_and_negative_numbers_are_untouched(published):
-    board = named(published.domain_weighted, '通义 R+ "Max", 3-B')
+    board = named(published.boards["domain-weighted"], '通义 R+ "Max", 3-B')
     content = board_csv(replace(board, models=(replace(board.models[0], score=-1.5),)))
     assert content.startswith(b"\xef\xbb\xbf")
     assert (rows(content)[0]["name"], rows(content)[0]["score"]) == ('通义 R+ "Max", 3-B', "-1.5")

@@ -3,14 +3,18 @@ import pytest
 from tests.methods.tables import TODAY, only, shuffled, simulated, table_of
 from thetaboard.methods.checks import index_checks
 from thetaboard.methods.domain_weighted.board import board as weighted_board
-from thetaboard.methods.si_iq.board import board
-from thetaboard.methods.si_iq.calibration import calibrate
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.accuracy import IndexChecks
-from thetaboard.values.boards import SiIqBoard
 
 TABLE, _ = simulated(300, 15)
-BOARD = board(TABLE, calibrate(TABLE), "1")
-CHECKS = index_checks(TABLE, BOARD, TABLE, TODAY)
+
+
+def checks(table):
+    boards = {key: method.board(table, TODAY) for key, method in METHODS.items()}
+    return index_checks(dict.fromkeys(boards, table), boards, TODAY, METHODS)
+
+
+CHECKS = checks(TABLE)
 
 
 def test_halves_of_a_simulated_table_agree_nine_times_in_ten():
@@ -41,8 +45,8 @@ def test_a_shift_is_what_the_board_would_show_without_that_benchmark():
 
 
 def test_row_order_never_matters():
-    assert index_checks(shuffled(TABLE), BOARD, shuffled(TABLE), TODAY) == CHECKS
+    assert checks(shuffled(TABLE)) == CHECKS
 
 
 def test_methods_without_a_calibration_have_no_checks():
-    assert index_checks(table_of([]), SiIqBoard(method_version="1"), table_of([]), TODAY) == IndexChecks()
+    assert checks(table_of([])) == IndexChecks()

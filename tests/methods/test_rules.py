@@ -32,7 +32,7 @@ def test_400_rating_points_are_odds_of_ten_to_one(rating, expected):
 
 
 def test_choosing_and_comparing_do_not_load_numpy():
-    modules = ("rules", "ratings", "comparison", "si_iq.choice", "domain_weighted.choice")
+    modules = ("rules", "ratings", "comparison", "registry")
     imports = ", ".join(f"thetaboard.methods.{module}" for module in modules)
     assert (
         subprocess.run([sys.executable, "-c", f"import sys, {imports}; exit('numpy' in sys.modules)"]).returncode == 0

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from msgspec.structs import replace
 
 from thetaboard.methods.domain_weighted.board import board as weighted_board
+from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.calibration import calibrate
@@ -90,7 +91,9 @@ def _results(models):
 
 
 def _table(method, models, definitions, results):
-    benchmarks = {key: role for key, definition in definitions.items() if (role := definition.benchmark(method))}
+    benchmarks = {
+        key: role for key, definition in definitions.items() if (role := METHODS[method].benchmark(definition))
+    }
     return Table(models, benchmarks, results)
 
 
@@ -182,8 +185,10 @@ def full_publication():
         generated=NOW,
         product_version="1.0.0",
         kind="demo",
-        si_iq=replace(si_iq, credits=("North results, CC BY 4.0",)),
-        domain_weighted=weighted_board(_table("domain-weighted", models, definitions, results), TODAY),
+        boards={
+            "si-iq": replace(si_iq, credits=("North results, CC BY 4.0",)),
+            "domain-weighted": weighted_board(_table("domain-weighted", models, definitions, results), TODAY),
+        },
         models=models,
         prices={
             slug: (
@@ -237,8 +242,10 @@ def table_publication():
         generated=NOW,
         product_version="1.0.0",
         kind="table",
-        si_iq=si_iq_board(table, calibrate(table), "1.0.0"),
-        domain_weighted=weighted_board(table, TODAY, rules),
+        boards={
+            "si-iq": si_iq_board(table, calibrate(table), "1.0.0"),
+            "domain-weighted": weighted_board(table, TODAY, rules),
+        },
         models=models,
     )
 
@@ -249,7 +256,9 @@ def empty_publication():
         generated=NOW,
         product_version="1.0.0",
         kind="public",
-        si_iq=SiIqBoard(method_version="1.0.0", refusal=refusal),
-        domain_weighted=WeightedBoard(method_version="1"),
+        boards={
+            "si-iq": SiIqBoard(method_version="1.0.0", refusal=refusal),
+            "domain-weighted": WeightedBoard(method_version="1"),
+        },
         models={},
     )

@@ -40,7 +40,7 @@ def test_filters_combine_survive_a_reload_and_clear(visit, publication):
     page.get_by_label("Open weights").check()
     expected = [
         model.name
-        for model in ranked(publication.si_iq)
+        for model in ranked(publication.boards["si-iq"])
         if model.developer == "Alder" and model.open_weights and model.released >= date(2025, 11, 28)
         if (price(publication, model) or 99) <= 5
     ]
@@ -49,7 +49,7 @@ def test_filters_combine_survive_a_reload_and_clear(visit, publication):
     assert names(visit("index.html?" + page.url.split("?")[1])) == expected
     page.get_by_role("button", name="Clear filters").click()
     expect(page).to_have_url(re.compile(r"index.html$"))
-    assert len(names(page)) == len(ranked(publication.si_iq))
+    assert len(names(page)) == len(ranked(publication.boards["si-iq"]))
 
 
 def test_filters_follow_the_reader_to_the_other_board_and_language(visit):
@@ -66,7 +66,7 @@ def test_an_address_with_nonsense_shows_the_whole_board(visit, publication):
 
 
 def test_sorting_by_keyboard_goes_both_ways_with_unknown_values_last(visit, publication):
-    page, models = visit("index.html"), ranked(publication.si_iq)
+    page, models = visit("index.html"), ranked(publication.boards["si-iq"])
     known = sorted((model for model in models if price(publication, model)), key=lambda m: price(publication, m))
     unknown = [model.name for model in models if not price(publication, model)]
     page.get_by_role("button", name="Price").press("Enter")
@@ -80,7 +80,7 @@ def test_sorting_by_keyboard_goes_both_ways_with_unknown_values_last(visit, publ
 def test_choosing_a_domain_sorts_by_it_shows_it_on_a_phone_and_warns_of_gaps(visit, publication):
     page = visit("index.html", width=360)
     page.get_by_label("Best for").select_option("domain-math")
-    best = max(ranked(publication.si_iq), key=lambda model: model.domains["math"].score)
+    best = max(ranked(publication.boards["si-iq"]), key=lambda model: model.domains["math"].score)
     assert names(page)[0] == best.name
     expect(page.get_by_role("button", name="Maths")).to_be_visible()
     expect(page.locator(".coverage:visible")).to_have_count(0)
@@ -90,7 +90,7 @@ def test_choosing_a_domain_sorts_by_it_shows_it_on_a_phone_and_warns_of_gaps(vis
 
 def test_a_filter_reaches_ranked_models_beyond_the_thirty_shown(visit, publication):
     page = visit("domains/coding.html?open=1")
-    models = [model for model in ranked(publication.domain_weighted) if model.open_weights]
+    models = [model for model in ranked(publication.boards["domain-weighted"]) if model.open_weights]
     assert max(model.rank for model in models) > 30
     assert names(page) == [model.name for model in sorted(models, key=lambda model: -model.domains["coding"].score)]
 
@@ -103,7 +103,7 @@ def test_sliders_reorder_the_board_as_the_readers_own_view(visit, publication):
         slider.fill(str(weight))
     scores = {
         model.name: 0.25 * model.domains["research"].score + 0.75 * model.domains["professional"].score
-        for model in ranked(publication.domain_weighted)
+        for model in ranked(publication.boards["domain-weighted"])
     }
     expected = sorted(scores, key=scores.get, reverse=True)[:30]
     assert names(page) == expected != published

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.site.sample import CLIMBER, STAR, empty_publication, table_publication
+from tests.verify.publications import with_boards
 from thetaboard import datafiles
 from thetaboard.site.addresses import file_stem, web_address
 from thetaboard.site.build import pages
@@ -77,11 +78,11 @@ def test_every_data_file_is_documented(publication, read):
 def test_a_board_of_four_hundred_models_loads_under_150_kb(publication):
     copies = [
         replace(model, slug=f"{model.slug}-{copy}", name=f"{model.name} {copy}", score=model.score + copy / 7)
-        for model in publication.si_iq.models
+        for model in publication.boards["si-iq"].models
         for copy in range(9)
     ]
-    board = replace(publication.si_iq, models=tuple(copies))
-    site = pages(replace(empty_publication(), si_iq=board))
+    board = replace(publication.boards["si-iq"], models=tuple(copies))
+    site = pages(with_boards(empty_publication(), board))
     loaded = re.findall(r'"(assets/[^"?]+)', site["index.html"].decode())
     assert len(loaded) == 3
     assert sum(len(gzip.compress(site[path])) for path in ["index.html", *loaded]) < 150_000

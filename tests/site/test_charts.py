@@ -38,7 +38,7 @@ def test_a_fitted_curve_passes_through_the_expected_results(publication, method)
     page = next(page for page in benchmark_pages(Register(publication)) if page.path == "benchmarks/quiz-7.html")
     plot = page.view["plots"][method]
     curve = [tuple(map(float, point.split(","))) for point in dict(plot.lines)["frontier"].split()]
-    board = publication.si_iq if method == "si-iq" else publication.domain_weighted
+    board = publication.boards["si-iq"] if method == "si-iq" else publication.boards["domain-weighted"]
     results = [(model, result) for model in board.models for result in model.results if result.benchmark == "quiz-7"]
     assert len(results) > 40
     for model, result in results:

@@ -27,7 +27,7 @@ def names(page, table):
 
 
 def test_the_si_iq_board_shows_each_rank_with_its_range_and_interval(publication, read):
-    ranked = [model for model in publication.si_iq.models if model.rank]
+    ranked = [model for model in publication.boards["si-iq"].models if model.rank]
     for row, model in zip(read("index.html").css(".banded tbody tr"), ranked, strict=True):
         assert text(row.css_first(".rank")) == "{} {}–{}".format(model.rank, *model.rank_range)
         assert text(row.css_first(".score")) == f"{round(model.score)} {round(model.low)}–{round(model.high)}"
@@ -40,13 +40,16 @@ def test_every_bar_holds_its_point_within_its_interval_and_its_axis(site):
 
 
 def test_the_unranked_stand_below_with_their_reasons(publication, read):
-    for path, board in (("index.html", publication.si_iq), ("domain-weighted.html", publication.domain_weighted)):
+    for path, board in (
+        ("index.html", publication.boards["si-iq"]),
+        ("domain-weighted.html", publication.boards["domain-weighted"]),
+    ):
         assert names(read(path), ".waiting")[0] == "Wren 45"
         assert find(board, NEWCOMER).reasons[0].text in text(read(path).css_first("#unranked"))
 
 
 def test_weighted_boards_show_thirty_models_in_the_order_of_their_domain(publication, read):
-    ranked = [model for model in publication.domain_weighted.models if model.rank]
+    ranked = [model for model in publication.boards["domain-weighted"].models if model.rank]
     assert len(ranked) > 30
     assert names(read("domain-weighted.html"), ".weighted") == [model.name for model in ranked[:30]]
     ranked.sort(key=lambda model: -model.domains["research"].score)
@@ -60,7 +63,7 @@ def test_a_retired_model_leaves_the_weighted_board_and_keeps_its_page(read):
 
 
 def test_the_picks_are_the_best_within_each_need(publication, read):
-    ranked = [model for model in publication.si_iq.models if model.rank]
+    ranked = [model for model in publication.boards["si-iq"].models if model.rank]
     price = {slug: blended(prices[0]) for slug, prices in publication.prices.items()}
     within = [next(model for model in ranked if price.get(model.slug, 99) <= limit) for limit in (5, 1)]
     expected = [ranked[0], *within, next(model for model in ranked if model.open_weights)]
@@ -68,9 +71,9 @@ def test_the_picks_are_the_best_within_each_need(publication, read):
 
 
 def test_cheaper_rivals_are_cheaper_and_not_clearly_behind(publication, read):
-    by_name = {model.name: model for model in publication.si_iq.models}
+    by_name = {model.name: model for model in publication.boards["si-iq"].models}
     pairs = [
-        (find(publication.si_iq, f"wren-{number}"), by_name[link.text()])
+        (find(publication.boards["si-iq"], f"wren-{number}"), by_name[link.text()])
         for number in range(40)
         for link in read(f"models/wren-{number}.html").css("#cheaper a")
     ]
@@ -117,11 +120,12 @@ def test_bounds_caps_and_weaknesses_are_marked(read):
 
 
 def test_the_worked_calculation_adds_up_to_the_published_score(publication, read):
-    model, page = find(publication.si_iq, STAR), read(f"models/{STAR}.html")
+    model, page = find(publication.boards["si-iq"], STAR), read(f"models/{STAR}.html")
     terms = [float(row.css("td")[-2].text().replace("−", "-")) for row in page.css("#si-iq .figures tbody tr")]
     assert sum(terms) == pytest.approx(model.evidence_sum, abs=1e-3)
     assert f"= {model.score:.2f} → {round(model.score)}" in text(page.css_first("#si-iq pre"))
-    assert text(page.css_first("#domain-weighted pre")).endswith(f"{find(publication.domain_weighted, STAR).score:.1f}")
+    weighted = find(publication.boards["domain-weighted"], STAR)
+    assert text(page.css_first("#domain-weighted pre")).endswith(f"{weighted.score:.1f}")
 
 
 def test_forecasts_stand_apart_and_are_marked(read):
@@ -192,7 +196,7 @@ def test_a_model_page_says_when_its_results_are_held(read):
 
 
 def test_an_unranked_model_gets_no_score_in_a_domain_where_it_has_no_result(read, publication):
-    domains = find(publication.domain_weighted, NEWCOMER).domains
+    domains = find(publication.boards["domain-weighted"], NEWCOMER).domains
     cell = f'#unranked tr:has(a[href$="{NEWCOMER}.html"]) td.number'
     shown = {domain: text(read(f"domains/{domain}.html").css_first(cell)) for domain in domains}
     assert shown == {domain: numbers.fixed(part.score) if part.kinds else "–" for domain, part in domains.items()}

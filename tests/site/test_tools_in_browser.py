@@ -20,7 +20,7 @@ OWN_RESULTS = [
 
 
 def placed(publication, scores):
-    return place(publication.si_iq, Model(slug="own", name="Own"), scores)
+    return place(publication.boards["si-iq"], Model(slug="own", name="Own"), scores)
 
 
 def enter(page, scores):
@@ -44,7 +44,7 @@ def test_the_calculator_agrees_with_python(visit, publication, scores):
 
 def test_the_calculator_names_neighbours_and_the_benchmark_that_narrows_most(visit, publication):
     page, scores = visit("place.html#quiz-4=62"), OWN_RESULTS[0]
-    own, ranked = placed(publication, scores), [model for model in publication.si_iq.models if model.rank]
+    own, ranked = placed(publication, scores), [model for model in publication.boards["si-iq"].models if model.rank]
     above = sum(model.score > own.score for model in ranked)
     names = [model.name for model in ranked[above - 2 : above + 2]]
     expect(page.locator("#estimate dt")).to_have_text([*names[:2], "Your model", *names[2:]])
@@ -84,12 +84,12 @@ def test_private_results_stay_in_the_fragment_which_no_server_sees(visit):
 
 
 def test_probabilities_agree_with_python(visit, publication):
-    pairs = list(combinations([model.slug for model in publication.si_iq.models[::4]], 2))
+    pairs = list(combinations([model.slug for model in publication.boards["si-iq"].models[::4]], 2))
     found = visit("compare.html").evaluate(
         "pairs => pairs.map((pair) => lead(...pair.map((slug) => PUBLISHED.models.find((m) => m.slug === slug).siIq)))",
         [list(pair) for pair in pairs],
     )
-    expected = [compare(publication.si_iq, *pair) for pair in pairs]
+    expected = [compare(publication.boards["si-iq"], *pair) for pair in pairs]
     assert [each["probability"] for each in found] == pytest.approx([each.probability for each in expected], abs=1e-9)
     assert [each["withinNoise"] for each in found] == [each.within_noise for each in expected]
     assert len({each.within_noise for each in expected}) == 2
@@ -97,8 +97,8 @@ def test_probabilities_agree_with_python(visit, publication):
 
 def test_compare_takes_up_to_four_models_and_keeps_them_in_the_address(visit, publication):
     page = visit("compare.html?a=wren-30&b=wren-31")
-    a, b = (model.slug for model in publication.si_iq.models if model.slug in ("wren-30", "wren-31"))
-    comparison = compare(publication.si_iq, a, b)
+    a, b = (model.slug for model in publication.boards["si-iq"].models if model.slug in ("wren-30", "wren-31"))
+    comparison = compare(publication.boards["si-iq"], a, b)
     expect(page.locator("#verdicts b")).to_have_text(chance(comparison.probability))
     expect(page.locator("#verdicts")).to_contain_text(f"Maths {chance(comparison.domains['math'].probability)}")
     expect(page.locator("#verdicts .state")).to_have_text("Within the noise")
@@ -112,7 +112,9 @@ def test_compare_takes_up_to_four_models_and_keeps_them_in_the_address(visit, pu
 
 def test_compare_fills_unknown_models_with_the_leaders_and_speaks_chinese(visit, publication):
     page = visit("zh/compare.html?a=gone")
-    expect(page.locator("#comparison thead a")).to_have_text([model.name for model in publication.si_iq.models[:2]])
+    expect(page.locator("#comparison thead a")).to_have_text(
+        [model.name for model in publication.boards["si-iq"].models[:2]]
+    )
     expect(page.locator("#verdicts")).to_contain_text("的概率")
     page.get_by_label("模型 2").select_option("")
     expect(page.locator("#verdicts")).to_have_text("请至少选择两个不同的模型。")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from thetaboard import datafiles
 from thetaboard.methods.domain_weighted.board import board as weighted_board
+from thetaboard.methods.registry import METHODS
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.accuracy import Accuracy, Errors, Forecast, IndexChecks
@@ -16,7 +17,6 @@ from thetaboard.values.sources import Definition, Layout, Origin, Price, Role, R
 from thetaboard.values.tables import Model, Result, Table
 
 NOW = datetime(2026, 11, 28, 12, tzinfo=UTC)
-METHODS = ("si-iq", "domain-weighted")
 DOMAINS = ["coding"] * 4 + ["research"] * 3 + ["professional"] * 2 + ["knowledge"] * 2 + ["preference"]
 CREDIT = "Quiz Lab results. Copyright 2026 Quiz Lab."
 
@@ -72,7 +72,7 @@ def evidence(result, definition, model):
         setting="high",
         seen=NOW.date(),
         checked_by=("deterministic",),
-        counts_for=METHODS,
+        counts_for=tuple(METHODS),
     )
 
 
@@ -80,7 +80,9 @@ def publication(seed=1, count=40, names=None):
     declared = {definition.id: definition for definition in definitions()}
     models, results = simulate(seed, count, declared)
     models |= {slug: replace(models[slug], name=name) for slug, name in (names or {}).items()}
-    first, second = (Table(models, {key: d.benchmark(m) for key, d in declared.items()}, results) for m in METHODS)
+    first, second = (
+        Table(models, {key: METHODS[m].benchmark(d) for key, d in declared.items()}, results) for m in METHODS
+    )
     si_iq = replace(si_iq_board(first, calibrate(first), "1.0.0"), credits=(CREDIT,))
     best = si_iq.models[0]
     inputs = {result.benchmark: result.rating or result.score for result in best.results}
@@ -91,8 +93,7 @@ def publication(seed=1, count=40, names=None):
         generated=NOW,
         product_version="1.0.0",
         kind="public",
-        si_iq=si_iq,
-        domain_weighted=replace(weighted_board(second, NOW.date()), credits=(CREDIT,)),
+        boards={"si-iq": si_iq, "domain-weighted": replace(weighted_board(second, NOW.date()), credits=(CREDIT,))},
         models=models,
         prices={"model-0": (Price(source="litellm", name="model-0", seller="acme", input=1.5, output=6.0),)},
         sources={"lab": source},
@@ -103,6 +104,10 @@ def publication(seed=1, count=40, names=None):
         accuracy=Accuracy(errors=(errors,), index=IndexChecks()),
         archive={"index-0.json": b"{}"},
     )
+
+
+def with_boards(published, *boards, **changes):
+    return replace(published, boards=published.boards | {board.method: board for board in boards}, **changes)
 
 
 def page(body="", head=""):

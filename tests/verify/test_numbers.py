@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.verify.publications import NOW, publication, site
+from tests.verify.publications import NOW, publication, site, with_boards
 from thetaboard.methods.domain_weighted.board import board as weighted_board
 from thetaboard.methods.domain_weighted.board import place
+from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.board import calibration_of
@@ -62,7 +63,7 @@ def leader(files, path):
 
 
 def table_of(published, method):
-    benchmarks = {key: definition.benchmark(method) for key, definition in published.definitions.items()}
+    benchmarks = {key: METHODS[method].benchmark(definition) for key, definition in published.definitions.items()}
     results = tuple(Result(line.model, line.run.benchmark, line.run.score) for line in published.evidence)
     return Table(published.models, benchmarks, results)
 
@@ -72,17 +73,17 @@ def test_both_implementations_agree(seed):
     published = publication(seed)
     verdict = verify(site(published))
     assert verdict.problems == ()
-    assert verdict.scores == len(published.si_iq.models) + len(published.domain_weighted.models)
+    assert verdict.scores == len(published.boards["si-iq"].models) + len(published.boards["domain-weighted"].models)
     assert verdict.results == 2 * verdict.evidence_rows == 2 * len(published.evidence)
 
 
 def test_the_simulation_meets_every_rule(published):
-    models = published.domain_weighted.models
+    models = published.boards["domain-weighted"].models
     assert {model.standing for model in models} == {"ranked", "not-ranked-yet", "unlisted", "retired"}
     assert {result.bound for model in models for result in model.results} == {"lower", "upper", None}
     assert any(result.reading != result.counted for model in models for result in model.results)
     assert any(kind.reading != kind.capped for model in models for kind in model.kinds)
-    assert {model.rank is None for model in published.si_iq.models} == {True, False}
+    assert {model.rank is None for model in published.boards["si-iq"].models} == {True, False}
 
 
 @pytest.mark.parametrize("path", [INDEX, WEIGHTED, HISTORY])
@@ -108,7 +109,7 @@ def test_every_kind_of_number_is_recomputed(files, path):
 
 
 def test_a_problem_names_file_model_and_both_numbers(files, published):
-    best = published.si_iq.models[0]
+    best = published.boards["si-iq"].models[0]
     found = edited(files, INDEX, put(("models", 0, "score"), 199.0))
     assert f"{INDEX}: {best.slug}: score is 199.0, but should be {str(best.score)[:8]}" in found
     assert "outside its interval" in found
@@ -125,28 +126,28 @@ def test_order_ranks_and_membership_are_checked(files, path):
 @pytest.mark.parametrize(("days", "ranked"), [(60, True), (61, False)])
 def test_versions_more_than_60_days_apart_lose_the_rank(files, published, days, ranked):
     first = leader(files, INDEX)
-    later = published.si_iq.models[first].released + timedelta(days=days)
+    later = published.boards["si-iq"].models[first].released + timedelta(days=days)
     found = edited(files, INDEX, put(("models", first, "results", 0, "version_date"), later.isoformat()))
     assert ("should not have a rank" not in found) == ranked
 
 
 def test_rulers_that_the_fit_would_not_give_are_caught_though_all_readings_follow_from_them(published):
-    board = published.domain_weighted
+    board = published.boards["domain-weighted"]
     bent = replace(board, benchmarks=(replace(board.benchmarks[0], slope=2.5), *board.benchmarks[1:]))
     scores = {
         model.slug: {result.benchmark: result.rating or result.score for result in model.results}
         for model in board.models
     }
     models = tuple(place(bent, published.models[slug], own) for slug, own in scores.items())
-    found = "\n".join(verify(site(replace(published, domain_weighted=replace(bent, models=models)))).problems)
+    found = "\n".join(verify(site(with_boards(published, replace(bent, models=models)))).problems)
     assert "test-0: its difficulty and slope are not those of the fit" in found
     assert "reading" not in found
 
 
 def test_only_a_users_table_may_waive_conditions_and_lack_evidence(published):
     rules = replace(SI_IQ, domains=1, evaluators=1)
-    waived = si_iq_board(table_of(published, "si-iq"), calibration_of(published.si_iq), "1.0.0", rules)
-    own = replace(published, si_iq=waived, evidence=(), definitions={}, sources={})
+    waived = si_iq_board(table_of(published, "si-iq"), calibration_of(published.boards["si-iq"]), "1.0.0", rules)
+    own = with_boards(published, waived, evidence=(), definitions={}, sources={})
     assert verify(site(replace(own, kind="table"))).problems == ()
     found = "\n".join(verify(site(own)).problems)
     assert "min_domains is 1" in found
@@ -155,20 +156,18 @@ def test_only_a_users_table_may_waive_conditions_and_lack_evidence(published):
 
 @pytest.mark.parametrize("today", [date(2026, 8, 31), date(2026, 12, 31), date(2027, 6, 1), date(2030, 1, 1)])
 def test_retirement_follows_the_day_of_the_build(published, today):
-    later = replace(published, domain_weighted=weighted_board(table_of(published, "domain-weighted"), today))
+    later = with_boards(published, weighted_board(table_of(published, "domain-weighted"), today))
     assert "retired_before" in "".join(verify(site(later)).problems)
     assert verify(site(replace(later, generated=NOW.replace(today.year, today.month, today.day)))).problems == ()
 
 
 def test_a_refused_board_must_be_empty(published):
     why = reason("too-small", "Too small.")
-    boards = {
-        "si_iq": SiIqBoard(method_version="1.0.0", refusal=why),
-        "domain_weighted": WeightedBoard(method_version="1", refusal=why),
-    }
-    assert verify(site(replace(published, history={}, **boards))).problems == ()
+    boards = SiIqBoard(method_version="1.0.0", refusal=why), WeightedBoard(method_version="1", refusal=why)
+    assert verify(site(with_boards(published, *boards, history={}))).problems == ()
     assert (
-        "should be empty" in verify(site(replace(published, si_iq=replace(published.si_iq, refusal=why)))).problems[0]
+        "should be empty"
+        in verify(site(with_boards(published, replace(published.boards["si-iq"], refusal=why)))).problems[0]
     )
 
 
@@ -193,7 +192,7 @@ def test_a_row_from_before_its_source_renamed_a_column_still_backs_its_result(fi
 
 @pytest.mark.parametrize("path", ["data/si-iq.csv", "data/domain-weighted.csv", "data/results.csv"])
 def test_each_csv_must_agree_with_the_json(files, published, path):
-    best = (published.domain_weighted if "weighted" in path else published.si_iq).models[0]
+    best = (published.boards["domain-weighted"] if "weighted" in path else published.boards["si-iq"]).models[0]
     number = best.results[0].score if "results" in path else best.score
     assert "row 2: score is '0.5'" in problems(files, path, files[path].replace(f",{number},".encode(), b",0.5,", 1))
     assert "rows, but should have" in problems(files, path, files[path].rsplit(b"\r\n", 2)[0])

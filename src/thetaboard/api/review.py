@@ -16,7 +16,6 @@ from thetaboard.guards.waiting import ACCEPT_CALIBRATION
 from thetaboard.identity.index import CatalogueIndex
 from thetaboard.identity.lookup import find_model
 from thetaboard.pipeline import naming
-from thetaboard.pipeline.conversion import moves
 from thetaboard.pipeline.deciding import Order, decide
 from thetaboard.pipeline.intake import accept_smaller
 from thetaboard.pipeline.job import Job
@@ -29,6 +28,7 @@ from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.reports import CalibrationPreview, Outcome, Review
 from thetaboard.values.sources import Setting, Version
 from thetaboard.values.status import Decision
+from thetaboard.views.changes import moves
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace

@@ -16,14 +16,14 @@ from thetaboard import __version__
 from thetaboard.api.moments import utc_moment
 from thetaboard.folders import replace_folder, stamp_of
 from thetaboard.identity.lookup import find_model
+from thetaboard.methods.registry import METHODS
 from thetaboard.tables.parts import TableSource
 from thetaboard.tables.reader import OwnTable, TableOptions, read_table
-from thetaboard.tables.scoring import si_iq_board, weighted_board, weighted_terms
+from thetaboard.tables.scoring import si_iq_board, weighted_board
 from thetaboard.tables.trials import read_folds, read_newcomers
 from thetaboard.values.accuracy import Accuracy, Forecast
 from thetaboard.values.boards import Board
 from thetaboard.values.reasons import Refusal, ThetaboardError
-from thetaboard.values.tables import METHODS, Method
 
 __all__ = ["backtest_table", "forecast_table", "read_table", "save_csv", "score", "table_site"]
 
@@ -32,7 +32,7 @@ _SITE_STAMP = "table"
 
 
 def score(
-    table: AnyTable, method: Method = "si-iq", now: datetime | None = None, **reading: Unpack[TableOptions]
+    table: AnyTable, method: str = "si-iq", now: datetime | None = None, **reading: Unpack[TableOptions]
 ) -> Board:
     """Calibrates on the table and scores its models. Raises `Refusal` if it is too small, saying what it lacks."""
     if method not in METHODS:
@@ -68,9 +68,9 @@ def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Unpa
     if roles:
         listed = tuple(result for result in own.table.results if (result.model, result.benchmark) in roles)
         errors += backtest(replace(own.table, results=listed), {}, [cell for cell in roles if roles[cell] == "hidden"])
-    weighted_table, rules, _ = weighted_terms(own)
     today = utc_moment(now).date()
-    return Accuracy(errors=errors, index=index_checks(own.table, si_iq_board(own), weighted_table, today, rules))
+    boards = {"si-iq": si_iq_board(own), "domain-weighted": weighted_board(own, today)}
+    return Accuracy(errors=errors, index=index_checks(dict.fromkeys(boards, own.table), boards, today, METHODS))
 
 
 def table_site(
@@ -95,8 +95,7 @@ def table_site(
         generated=now,
         product_version=__version__,
         kind="table",
-        si_iq=si_iq,
-        domain_weighted=weighted,
+        boards={"si-iq": si_iq, "domain-weighted": weighted},
         models=own.table.models,
         forecasts=forecast(own.table),
     )

@@ -16,9 +16,11 @@ from thetaboard.archive import published
 from thetaboard.archive.home import Home
 from thetaboard.archive.store import Store
 from thetaboard.identity.lookup import find_model
+from thetaboard.methods.registry import configured, method_named
+from thetaboard.values.publication import Evidence
 from thetaboard.values.reasons import ThetaboardError
-from thetaboard.values.reports import Outcome, Profile, Resolution, RunSummary, SideBySide
-from thetaboard.values.tables import METHODS
+from thetaboard.values.reports import Outcome, Profile, Resolution, SideBySide
+from thetaboard.views import profiles
 
 if TYPE_CHECKING:
     from thetaboard.api.review import Reviewer
@@ -27,8 +29,9 @@ if TYPE_CHECKING:
     from thetaboard.placement.outcome import Placement
     from thetaboard.values.accuracy import Accuracy, Forecast
     from thetaboard.values.boards import Board, SiIqBoard, WeightedBoard
+    from thetaboard.values.sources import Price
     from thetaboard.values.status import Status
-    from thetaboard.values.tables import Method, Table
+    from thetaboard.values.tables import Model, Table
 
 
 class Workspace:
@@ -63,27 +66,16 @@ class Workspace:
     @overload
     def board(self, method: Literal["domain-weighted"]) -> WeightedBoard: ...
     @overload
-    def board(self, method: Method) -> Board: ...
-    def board(self, method: Method = "si-iq") -> Board:
-        if method not in METHODS:
-            raise ThetaboardError(f"There is no method {method!r}. Choose si-iq or domain-weighted.")
+    def board(self, method: str) -> Board: ...
+    def board(self, method: str = "si-iq") -> Board:
         with self.reading() as store:
-            return self._board(store, method)
+            return self._board(store, method_named(method).id)
 
     def show(self, model: str) -> Profile:
-        with self.reading() as store:
-            return self._profile(store, model)
+        return profiles.profile(model, *self._published(model))
 
     def compare(self, a: str, b: str) -> SideBySide:
-        from thetaboard.methods.comparison import compare
-
-        with self.reading() as store:
-            first, second, board = self._profile(store, a), self._profile(store, b), store.get(published.SI_IQ_BOARD)
-        if not (board and first.si_iq and second.si_iq):
-            return SideBySide(a=first, b=second)
-        fields = msgspec.structs.asdict(compare(board, first.slug, second.slug))
-        fields.update(a=first, b=second)
-        return SideBySide(**fields)
+        return profiles.compare(a, b, *self._published(a, b))
 
     def status(self) -> Status:
         with self.reading() as store:
@@ -118,10 +110,10 @@ class Workspace:
         from thetaboard.methods.checks import index_checks
         from thetaboard.values.accuracy import Accuracy
 
-        board, table, rules = self.board(), self.table(), load_config(self.home.config).weighted_rules()
+        table, methods = self.table(), configured(load_config(self.home.config).weights)
         with self.reading() as store:
             tables, today = store.get(published.TABLES), self.last_run(store).date()
-        checks = index_checks(tables["si-iq"], board, tables["domain-weighted"], today, rules)
+            checks = index_checks(tables, published.boards(store), today, methods)
         return Accuracy(errors=backtest(table), index=checks)
 
     def place(self, *inputs: Any, **options: Any) -> Placement:
@@ -177,27 +169,22 @@ class Workspace:
             raise self._empty()
         return checked
 
-    def _board(self, store: Store, method: Method) -> Board:
-        board = store.get(published.SI_IQ_BOARD) if method == "si-iq" else store.get(published.WEIGHTED_BOARD)
+    def _board(self, store: Store, method: str) -> Board:
+        board = store.get(published.board(method))
         if board is None:
             raise self._empty()
         return board
 
-    def _profile(self, store: Store, text: str) -> Profile:
-        si_iq, weighted = store.get(published.SI_IQ_BOARD), store.get(published.WEIGHTED_BOARD)
-        if si_iq is None or weighted is None:
-            raise self._empty()
-        model = find_model(store.get(published.MODELS), text)
-        return Profile(
-            **msgspec.structs.asdict(model),
-            method_version=si_iq.method_version,
-            simulated=si_iq.simulated,
-            calibration=si_iq.calibration,
-            si_iq=next((each for each in si_iq.models if each.slug == model.slug), None),
-            domain_weighted=next((each for each in weighted.models if each.slug == model.slug), None),
-            prices=store.get(published.PRICES).get(model.slug, ()),
-            runs=msgspec.json.decode(store.get(published.RUNS)[model.slug], type=tuple[RunSummary, ...]),
-        )
+    def _published(
+        self, *names: str
+    ) -> tuple[dict[str, Board], dict[str, Model], dict[str, tuple[Price, ...]], list[Evidence]]:
+        with self.reading() as store:
+            boards, models, rows = published.boards(store), store.get(published.MODELS), store.get(published.EVIDENCE)
+            if not boards:
+                raise self._empty()
+            slugs = {find_model(models, name).slug for name in names}
+            evidence = [row for slug in slugs for row in msgspec.json.decode(rows[slug], type=list[Evidence])]
+            return boards, models, store.get(published.PRICES), evidence
 
     def _empty(self) -> ThetaboardError:
         if self.demo:

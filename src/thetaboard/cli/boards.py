@@ -12,7 +12,6 @@ from thetaboard.cli.output import DEMO_NOTE, emit, say, sentences, span, table, 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
     from thetaboard.values.boards import Board, SiIqBoard, WeightedBoard
-    from thetaboard.values.tables import Method
 
 UNRANKED_SHOWN = 10
 ROOM_FOR_DOMAINS = 92
@@ -24,7 +23,7 @@ ROOM_FOR_DOMAINS = 92
 @click.option("--all", "everything", is_flag=True, help="List every unranked model too.")
 @json_option
 @workspace_option
-def board(workspace: Workspace, method: Method, everything: bool, as_json: bool) -> None:
+def board(workspace: Workspace, method: str, everything: bool, as_json: bool) -> None:
     """Print the current board.
 
     \b
@@ -36,7 +35,7 @@ def board(workspace: Workspace, method: Method, everything: bool, as_json: bool)
 
 
 def print_board(board: Board, everything: bool = True) -> None:
-    from thetaboard.values.boards import SiIqBoard
+    from thetaboard.values.boards import SiIqBoard, WeightedBoard
 
     if board.simulated:
         say(DEMO_NOTE, bold=True)
@@ -46,7 +45,7 @@ def print_board(board: Board, everything: bool = True) -> None:
         say("No model meets this board's conditions for a rank.")
     if isinstance(board, SiIqBoard):
         _print_si_iq(board)
-    else:
+    elif isinstance(board, WeightedBoard):
         _print_weighted(board)
     unranked = [model for model in board.models if model.rank is None]
     shown = unranked if everything else unranked[:UNRANKED_SHOWN]

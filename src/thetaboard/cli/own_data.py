@@ -18,7 +18,6 @@ from thetaboard.cli.placements import print_placement
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
     from thetaboard.tables.reader import OwnTable
-    from thetaboard.values.tables import Method
 
 ANY_SIZE = """\
 These work on a table of any size:
@@ -57,7 +56,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 @unused_folder_option
 def score(
     table: Path,
-    method: Method,
+    method: str,
     now: datetime | None,
     csv: Path | None,
     site: Path | None,

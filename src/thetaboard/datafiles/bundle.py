@@ -14,7 +14,7 @@ from thetaboard.values.publication import Evidence, Publication
 
 def files(publication: Publication) -> dict[str, bytes]:
     """Contents by POSIX path, relative to the site's root. Every kind of publication has the same files."""
-    version = publication.si_iq.method_version
+    version = publication.boards["si-iq"].method_version
     header: dict[str, Any] = {
         "method_version": version,
         "credits": credit_lines(publication),
@@ -23,7 +23,7 @@ def files(publication: Publication) -> dict[str, bytes]:
     sealed = _sealed_files(publication, header)
     manifest = documents.ManifestFile(
         **header,
-        domain_weighted_version=publication.domain_weighted.method_version,
+        domain_weighted_version=publication.boards["domain-weighted"].method_version,
         product_version=publication.product_version,
         generated=publication.generated,
         kind=publication.kind,
@@ -31,8 +31,8 @@ def files(publication: Publication) -> dict[str, bytes]:
         sha256={path: sha256(content).hexdigest() for path, content in sealed.items()},
     )
     return sealed | {
-        "data/index.json": encode(publication.si_iq),
-        "data/domain-weighted.json": encode(publication.domain_weighted),
+        "data/index.json": encode(publication.boards["si-iq"]),
+        "data/domain-weighted.json": encode(publication.boards["domain-weighted"]),
         "data/history.json": encode(documents.HistoryFile(**header, models=publication.history)),
         "data/manifest.json": indent(encode(manifest)),
         "status.json": encode(publication.status),
@@ -51,8 +51,8 @@ def _sealed_files(publication: Publication, header: dict[str, Any]) -> dict[str,
     )
     changes = documents.ChangesFile(**header, news=publication.news, decisions=publication.decisions)
     return {
-        "data/si-iq.csv": board_csv(publication.si_iq, publication.prices),
-        "data/domain-weighted.csv": board_csv(publication.domain_weighted, publication.prices),
+        "data/si-iq.csv": board_csv(publication.boards["si-iq"], publication.prices),
+        "data/domain-weighted.csv": board_csv(publication.boards["domain-weighted"], publication.prices),
         "data/results.csv": results_csv(publication),
         "data/evidence.jsonl": b"".join(_evidence_line(evidence, version) for evidence in publication.evidence),
         "data/forecasts.json": encode(documents.ForecastsFile(**header, forecasts=publication.forecasts)),

@@ -18,14 +18,15 @@ _LICENCE_TEXTS = {"MIT": "mit.txt", "Apache-2.0": "apache-2.0.txt"}
 
 
 def credit_lines(publication: Publication) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(publication.si_iq.credits + publication.domain_weighted.credits))
+    return tuple(dict.fromkeys(publication.boards["si-iq"].credits + publication.boards["domain-weighted"].credits))
 
 
 def credits_text(publication: Publication) -> str:
     sources = publication.sources.values()
     parts = [
         _PREFACE.format(
-            si_iq=publication.si_iq.method_version, domain_weighted=publication.domain_weighted.method_version
+            si_iq=publication.boards["si-iq"].method_version,
+            domain_weighted=publication.boards["domain-weighted"].method_version,
         )
     ]
     if publication.kind == "demo":

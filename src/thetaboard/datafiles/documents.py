@@ -12,7 +12,7 @@ from thetaboard.values.publication import HistoryPoint, News
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Definition, Price, Setting, Source
 from thetaboard.values.status import Decision, Status
-from thetaboard.values.tables import Method, Model
+from thetaboard.values.tables import Model
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -83,8 +83,8 @@ class EvidenceLine(Struct, frozen=True, kw_only=True):
     sha256: str
     seen: date
     checked_by: tuple[str, ...]
-    counts_for: tuple[Method, ...]
-    passed_over: dict[Method, Reason]
+    counts_for: tuple[str, ...]
+    passed_over: dict[str, Reason]
     withheld: Reason | None
     method_version: str
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from thetaboard.datafiles.credits import credit_lines
-from thetaboard.values.boards import Board, SiIqBoard, SiIqModel, WeightedModel
+from thetaboard.values.boards import Board, BoardModel, SiIqBoard, SiIqModel, WeightedModel
 from thetaboard.values.publication import Evidence, Publication
 from thetaboard.values.sources import Price
 
@@ -39,13 +39,13 @@ def results_csv(publication: Publication) -> bytes:
         for method in evidence.counts_for
     }
     rows = [
-        *_result_rows("si-iq", publication.si_iq, origins),
-        *_result_rows("domain-weighted", publication.domain_weighted, origins),
+        *_result_rows("si-iq", publication.boards["si-iq"], origins),
+        *_result_rows("domain-weighted", publication.boards["domain-weighted"], origins),
     ]
     return _csv([*_RESULT, *_ORIGIN], rows, credit_lines(publication))
 
 
-def _model_cells(model: SiIqModel | WeightedModel) -> Cells:
+def _model_cells(model: BoardModel) -> Cells:
     cells: Cells = {
         "rank": model.rank,
         "name": model.name,
@@ -60,6 +60,7 @@ def _model_cells(model: SiIqModel | WeightedModel) -> Cells:
     cells |= {f"domain_{domain}": value.score for domain, value in model.domains.items()}
     if isinstance(model, WeightedModel):
         return cells | {"standing": model.standing}
+    assert isinstance(model, SiIqModel)
     best, worst = model.rank_range or (None, None)
     return cells | {"low": model.low, "high": model.high, "rank_best": best, "rank_worst": worst}
 

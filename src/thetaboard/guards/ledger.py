@@ -5,20 +5,21 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.boards import Calibration
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Definition, Source
 from thetaboard.values.status import Release
-from thetaboard.values.tables import Method, Model, Result, Table
+from thetaboard.values.tables import Model, Result, Table
 
-Scores = dict[Method, float]
+Scores = dict[str, float]
 
 
 class Listing(Struct, frozen=True):
     """One model's runs on one benchmark, and the result that each method takes from them."""
 
     runs: tuple[str, ...]
-    results: dict[Method, Result]
+    results: dict[str, Result]
 
     @property
     def scores(self) -> Scores:
@@ -128,10 +129,12 @@ class Ledger(Struct, kw_only=True):
     def definitions(self, situation: Situation) -> dict[str, Definition]:
         return situation.declared | {key: book.definition for key, book in self.in_use(situation).items()}
 
-    def table(self, situation: Situation, method: Method) -> Table:
+    def table(self, situation: Situation, method: str) -> Table:
         """The accepted results, as the method sees them."""
         definitions = self.definitions(situation).items()
-        benchmarks = {key: benchmark for key, definition in definitions if (benchmark := definition.benchmark(method))}
+        benchmarks = {
+            key: benchmark for key, definition in definitions if (benchmark := METHODS[method].benchmark(definition))
+        }
         results = tuple(
             listing.results[method]
             for key, book in self.in_use(situation).items()

@@ -2,9 +2,13 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from statistics import median
 
-from thetaboard.values.tables import Table
+from msgspec.structs import replace
+
+from thetaboard.values.boards import Board
+from thetaboard.values.tables import Benchmark, Result, Table
 
 LOGITS_PER_POINT = math.log(10) / 400
 
@@ -27,3 +31,23 @@ def median_ratings(table: Table) -> dict[str, float]:
         if table.benchmarks[result.benchmark].rated:
             ratings[result.benchmark].append(result.score)
     return {benchmark: median(values) for benchmark, values in ratings.items()}
+
+
+def fractions(tables: Mapping[str, Table], boards: Mapping[str, Board]) -> Table:
+    """All methods' results in one table, ratings as win rates. Where several use a benchmark, the first one's stand."""
+    models = {slug: model for table in tables.values() for slug, model in table.models.items()}
+    benchmarks: dict[str, Benchmark] = {}
+    results: list[Result] = []
+    for method, table in tables.items():
+        anchors = median_ratings(table) | {each.id: each.anchor for each in boards[method].benchmarks}
+        results += (
+            Result(each.model, each.benchmark, fraction(each.score, anchors.get(each.benchmark)))
+            for each in table.results
+            if each.benchmark not in benchmarks
+        )
+        benchmarks = table.benchmarks | benchmarks
+    return Table(
+        {slug: models[slug] for slug in sorted({result.model for result in results})},
+        {key: replace(benchmarks[key], rated=False) for key in sorted({result.benchmark for result in results})},
+        tuple(results),
+    )

@@ -5,20 +5,19 @@ from datetime import date
 
 from thetaboard.archive.runs import first_seen
 from thetaboard.guards.ledger import Book
+from thetaboard.methods.registry import METHODS
 from thetaboard.pipeline.deciding import Decided
 from thetaboard.pipeline.job import Job
 from thetaboard.pipeline.register import RunRegister
 from thetaboard.values.boards import Board
 from thetaboard.values.publication import Evidence
 from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.reports import RunSummary
-from thetaboard.values.tables import Method
 
-Fate = tuple[tuple[Method, ...], dict[Method, Reason]]
+Fate = tuple[tuple[str, ...], dict[str, Reason]]
 """The methods that a run counts for, and why it does not count for the others."""
 
 
-def evidence(job: Job, decided: Decided, boards: Mapping[Method, Board]) -> tuple[Evidence, ...]:
+def evidence(job: Job, decided: Decided, boards: Mapping[str, Board]) -> tuple[Evidence, ...]:
     register = decided.register
     seen = first_seen(job.store, register.matched)
     calibrated = {method: {benchmark.id for benchmark in board.benchmarks} for method, board in boards.items()}
@@ -32,20 +31,7 @@ def evidence(job: Job, decided: Decided, boards: Mapping[Method, Board]) -> tupl
     return tuple(sorted(rows, key=lambda row: (row.model, row.run.benchmark, -row.run.score, row.id)))
 
 
-def summary(row: Evidence) -> RunSummary:
-    return RunSummary(
-        benchmark=row.run.benchmark,
-        name=row.run.name,
-        score=row.run.score,
-        setting=row.setting,
-        seen=row.seen,
-        url=row.run.origin.url,
-        counts_for=row.counts_for,
-        reasons=(row.withheld,) if row.withheld else tuple(row.passed_over.values()),
-    )
-
-
-def _accepted(register: RunRegister, book: Book, counting: list[Method]) -> Iterator[tuple[str, Fate]]:
+def _accepted(register: RunRegister, book: Book, counting: list[str]) -> Iterator[tuple[str, Fate]]:
     uncalibrated = reason("benchmark-not-counted", "This benchmark is not calibrated, so it does not count yet.")
     for listing in book.accepted.values():
         choices = register.choices(book.definition, listing.runs)
@@ -58,7 +44,9 @@ def _accepted(register: RunRegister, book: Book, counting: list[Method]) -> Iter
                 for other, why in choice.passed_over
                 if other is matched
             }
-            waiting = [method for method in chosen if method not in counting and book.definition.benchmark(method)]
+            waiting = [
+                method for method in chosen if method not in counting and METHODS[method].benchmark(book.definition)
+            ]
             counts_for = tuple(method for method in chosen if method in counting)
             yield run, (counts_for, passed_over | dict.fromkeys(waiting, uncalibrated))
 

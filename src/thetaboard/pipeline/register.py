@@ -10,13 +10,12 @@ from thetaboard.archive.verdicts import Verdicts
 from thetaboard.guards.ledger import Ledger, Listing
 from thetaboard.identity import Catalogue, Resolver
 from thetaboard.identity.explanations import is_vouched
-from thetaboard.methods.domain_weighted import choice as fixed_order
-from thetaboard.methods.si_iq import choice as best_published
+from thetaboard.methods.registry import METHODS
 from thetaboard.pipeline.job import Job
 from thetaboard.reread import Claim, Reading, reread
 from thetaboard.values.matches import Choice, Match, MatchedRun
 from thetaboard.values.sources import Definition, Run, Snapshot
-from thetaboard.values.tables import Method, Result
+from thetaboard.values.tables import Result
 
 READINGS = Slot[dict[str, tuple[str, Reading]]]("readings", dict[str, tuple[str, Reading]], {})
 """By run: the model that it was re-read for, and the outcome."""
@@ -36,13 +35,12 @@ class RunRegister:
             by_model[self.matched[run].model].append(run)
         return {model: self._listing(definition, of_model) for model, of_model in by_model.items()}
 
-    def choices(self, definition: Definition, runs: Sequence[str]) -> dict[Method, Choice]:
+    def choices(self, definition: Definition, runs: Sequence[str]) -> dict[str, Choice]:
         """A benchmark shown for reference takes its one number by the fixed order of settings too."""
         matched = [self.matched[run] for run in runs]
-        choices: dict[Method, Choice] = {"si-iq": best_published.choose(matched)} if definition.si_iq else {}
-        if definition.domain_weighted or not definition.si_iq:
-            choices["domain-weighted"] = fixed_order.choose(matched)
-        return choices
+        using = {key: method for key, method in METHODS.items() if method.benchmark(definition)}
+        using = using or {"domain-weighted": METHODS["domain-weighted"]}
+        return {key: method.choose(matched) for key, method in using.items()}
 
     def _listing(self, definition: Definition, runs: list[str]) -> Listing:
         confirmed = tuple(run for run in runs if not self.readings[run].rejected)

@@ -1,8 +1,7 @@
 """From the last good snapshots to a checked site, in one transaction."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time
 
-from dateutil.relativedelta import relativedelta
 from msgspec import structs
 
 from thetaboard.archive import log
@@ -12,7 +11,7 @@ from thetaboard.folders import intact, staged_folder, stamp_of
 from thetaboard.guards import publication as publication_guard
 from thetaboard.guards import waiting
 from thetaboard.guards.recalibration import si_iq_board
-from thetaboard.methods.rules import DOMAIN_WEIGHTED
+from thetaboard.methods.registry import METHODS
 from thetaboard.pipeline import reporting
 from thetaboard.pipeline.assembly import assemble
 from thetaboard.pipeline.deciding import Order, decide
@@ -91,7 +90,7 @@ def _build(
     files = pages(publication) | datafiles.files(publication)
     job.progress("Verifying the site")
     # Older points were checked when they were new, and change only with the version. This keeps an update's time flat.
-    rescored = published is None or published.method_version != publication.si_iq.method_version
+    rescored = published is None or published.method_version != publication.boards["si-iq"].method_version
     problems = verify(files, whole_history=rescored).problems[:PROBLEMS_SHOWN]
     return files, tuple(
         reason("site-unsound", "The new site failed a check: {problem}", problem=each) for each in problems
@@ -125,10 +124,8 @@ def _stamp(publication: Publication) -> str:
 
 def _next_retirement(publication: Publication) -> datetime:
     """The first midnight at which a model could be too old for the domain-weighted board."""
-    today = publication.generated.date()
-    current = [model.released for model in publication.domain_weighted.models if model.standing != "retired"]
-    last_day = min([today, *filter(None, current)]) + relativedelta(months=DOMAIN_WEIGHTED.months)
-    return datetime.combine(max(last_day, today) + timedelta(days=1), time(), UTC)
+    days = (METHODS[key].expiry(board, publication.generated.date()) for key, board in publication.boards.items())
+    return datetime.combine(min(filter(None, days)), time(), UTC)
 
 
 def _nothing_to_show(status: Status) -> str:

@@ -8,7 +8,6 @@ from thetaboard.archive.store import Slot
 from thetaboard.values.matches import NameDecision
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Snapshot, Terms, Version
-from thetaboard.values.tables import Method
 
 
 class Intake(Struct, frozen=True, kw_only=True):
@@ -45,7 +44,7 @@ INTAKES = Slot[dict[str, Intake]]("intakes", dict[str, Intake], {})
 NAMES = Slot[Names]("names", Names, Names())
 SETTLED = Slot[Settled | None]("settled", Settled | None, None)
 SITE_STAMP = Slot[str | None]("site-stamp", str, None)
-RANKED = Slot[dict[Method, int]]("ranked", dict[Method, int], {})
+RANKED = Slot[dict[str, int]]("ranked", dict[str, int], {})
 
 
 def good_snapshot(source: str) -> Slot[Snapshot]:

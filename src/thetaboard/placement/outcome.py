@@ -5,7 +5,6 @@ from msgspec import Struct
 from thetaboard.values.accuracy import Forecast
 from thetaboard.values.boards import SiIqModel, WeightedModel
 from thetaboard.values.reasons import Reason
-from thetaboard.values.tables import Method
 
 
 class OwnResult(Struct, frozen=True, kw_only=True):
@@ -51,7 +50,7 @@ class Placement(Struct, frozen=True, kw_only=True):
     si_iq: SiIqModel | None
     """None if no result is on one of that method's benchmarks."""
     domain_weighted: WeightedModel | None
-    neighbours: dict[Method, tuple[Neighbour, ...]]
+    neighbours: dict[str, tuple[Neighbour, ...]]
     forecasts: tuple[Forecast, ...]
     next_benchmarks: tuple[NextBenchmark, ...]
     """The one that narrows the interval most comes first."""

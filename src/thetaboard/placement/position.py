@@ -10,7 +10,7 @@ from thetaboard.methods.si_iq.board import calibration_of
 from thetaboard.placement.outcome import Neighbour, NextBenchmark
 from thetaboard.placement.tasks import task_names
 from thetaboard.values.accuracy import Forecast
-from thetaboard.values.boards import Board, SiIqBoard, SiIqModel, WeightedModel
+from thetaboard.values.boards import Board, SiIqBoard
 from thetaboard.values.tables import Model, Result, Table
 
 NEIGHBOURS_EACH_SIDE = 2
@@ -18,8 +18,7 @@ NEIGHBOURS_EACH_SIDE = 2
 
 def neighbours(board: Board, score: float) -> tuple[Neighbour, ...]:
     """The nearest ranked models above and below, or the nearest of all if the board ranks nobody."""
-    models: Sequence[SiIqModel | WeightedModel] = board.models
-    models = [model for model in models if model.rank] or models
+    models = board.ranked or board.models
     above = sum(model.score >= score for model in models)
     near = models[max(above - NEIGHBOURS_EACH_SIDE, 0) : above + NEIGHBOURS_EACH_SIDE]
     return tuple(Neighbour(name=model.name, slug=model.slug, score=model.score, rank=model.rank) for model in near)

@@ -2,17 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from msgspec import Struct
 
 from thetaboard.methods.domain_weighted.board import printed
+from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import DOMAIN_WEIGHTED
 from thetaboard.site.addresses import file_stem
-from thetaboard.values.boards import Board, LeftOut, SiIqBenchmark, SiIqModel, WeightedBenchmark, WeightedModel
+from thetaboard.values.boards import (
+    Board,
+    LeftOut,
+    SiIqBenchmark,
+    SiIqBoard,
+    SiIqModel,
+    WeightedBenchmark,
+    WeightedBoard,
+    WeightedModel,
+)
 from thetaboard.values.publication import Evidence, Publication
 from thetaboard.values.sources import Definition, Price, Source
 from thetaboard.values.status import FrozenStatus
-from thetaboard.values.tables import Benchmark, Method, Model
+from thetaboard.values.tables import Benchmark, Model
 
 INPUT_SHARE = 0.75
 """A blended price assumes three input tokens for each output token."""
@@ -36,19 +47,19 @@ class BenchmarkEntry(Struct, frozen=True, kw_only=True):
     rows_path: str
     definition: Definition | None
     source: Source | None
-    roles: dict[Method, Benchmark]
+    roles: dict[str, Benchmark]
     """The methods that are offered it. With none, it is shown for reference only."""
     si_iq: SiIqBenchmark | None
     weighted: WeightedBenchmark | None
-    left_out: dict[Method, LeftOut]
+    left_out: dict[str, LeftOut]
     frozen: FrozenStatus | None
     unavailable: bool
     evidence: list[Evidence]
 
-    def counts(self, method: Method) -> bool:
+    def counts(self, method: str) -> bool:
         return (self.si_iq if method == "si-iq" else self.weighted) is not None
 
-    def state(self, method: Method) -> str:
+    def state(self, method: str) -> str:
         if self.counts(method):
             return "counted"
         if method not in self.roles:
@@ -65,13 +76,16 @@ class Register:
         self.publication = publication
         self.models = _models(publication)
         self.benchmarks = _benchmarks(publication)
-        self.si_iq = [(self.models[model.slug], model) for model in publication.si_iq.models]
-        self.weighted = [(self.models[model.slug], model) for model in publication.domain_weighted.models]
+        self.si_iq = [(self.models[model.slug], model) for model in cast(SiIqBoard, publication.boards["si-iq"]).models]
+        self.weighted = [
+            (self.models[model.slug], model)
+            for model in cast(WeightedBoard, publication.boards["domain-weighted"]).models
+        ]
         self.si_iq_ranked = [(entry, model) for entry, model in self.si_iq if model.rank]
         self.weighted_ranked = [(entry, model) for entry, model in self.weighted if model.rank]
 
     def printed(self, ability: float) -> float:
-        scale = self.publication.domain_weighted.calibration
+        scale = self.publication.boards["domain-weighted"].calibration
         return printed(ability, scale) if scale else DOMAIN_WEIGHTED.centre
 
 
@@ -80,8 +94,8 @@ def blended(price: Price) -> float:
 
 
 def _models(publication: Publication) -> dict[str, ModelEntry]:
-    si_iq = {model.slug: model for model in publication.si_iq.models}
-    weighted = {model.slug: model for model in publication.domain_weighted.models}
+    si_iq = {model.slug: model for model in cast(SiIqBoard, publication.boards["si-iq"]).models}
+    weighted = {model.slug: model for model in cast(WeightedBoard, publication.boards["domain-weighted"]).models}
     evidence = _grouped((row.model, row) for row in publication.evidence)
     entries = {}
     for slug, model in {**weighted, **si_iq, **publication.models}.items():
@@ -103,10 +117,15 @@ def _models(publication: Publication) -> dict[str, ModelEntry]:
 
 
 def _benchmarks(publication: Publication) -> dict[str, BenchmarkEntry]:
-    roles: dict[str, dict[Method, Benchmark]] = {key: {} for key in publication.definitions}
-    boards: dict[Method, Board] = {"si-iq": publication.si_iq, "domain-weighted": publication.domain_weighted}
+    roles: dict[str, dict[str, Benchmark]] = {key: {} for key in publication.definitions}
+    boards: dict[str, Board] = {
+        "si-iq": publication.boards["si-iq"],
+        "domain-weighted": publication.boards["domain-weighted"],
+    }
     for method, board in boards.items():
-        declared = filter(None, (definition.benchmark(method) for definition in publication.definitions.values()))
+        declared = filter(
+            None, (METHODS[method].benchmark(definition) for definition in publication.definitions.values())
+        )
         for role in (*declared, *board.left_out, *board.benchmarks):
             roles.setdefault(role.id, {})[method] = role
     evidence = _grouped((row.run.benchmark, row) for row in publication.evidence)

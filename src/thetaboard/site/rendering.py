@@ -7,13 +7,13 @@ from types import CodeType
 from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 
+from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
 from thetaboard.site import numbers
 from thetaboard.site.addresses import web_address
 from thetaboard.site.language import Language, verbatim
 from thetaboard.site.register import Register
 from thetaboard.values.sources import LIST_PRICES
-from thetaboard.values.tables import METHODS
 
 TEMPLATES = Path(__file__).parent / "templates"
 MENU = (

@@ -5,7 +5,7 @@ What every method's board has comes first, and then what each method adds.
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -68,7 +68,7 @@ class Bounded(Model, frozen=True, kw_only=True):
         return limit
 
 
-class BoardHeader(Struct, frozen=True, kw_only=True, tag_field="method"):
+class Board(Struct, frozen=True, kw_only=True, tag_field="method"):
     """Any method's board. A subclass's tag is the method's name."""
 
     method_version: str
@@ -78,6 +78,7 @@ class BoardHeader(Struct, frozen=True, kw_only=True, tag_field="method"):
     simulated: bool = False
     refusal: Reason | None = None
     """Why the board is empty, if the method could not be calibrated."""
+    calibration: Any = None
     benchmarks: tuple[BoardBenchmark, ...] = ()
     models: tuple[BoardModel, ...] = ()
     """Those with a score, best first."""
@@ -87,6 +88,10 @@ class BoardHeader(Struct, frozen=True, kw_only=True, tag_field="method"):
     @property
     def method(self) -> str:
         return str(self.__struct_config__.tag)
+
+    @property
+    def ranked(self) -> list[BoardModel]:
+        return [model for model in self.models if model.rank]
 
 
 class Disagreement(Struct, frozen=True, kw_only=True):
@@ -202,7 +207,7 @@ class WeightedModel(BoardModel, frozen=True, kw_only=True):
     ability: float
 
 
-class SiIqBoard(BoardHeader, frozen=True, kw_only=True, tag="si-iq"):
+class SiIqBoard(Board, frozen=True, kw_only=True, tag="si-iq"):
     calibration: SiIqScale | None = None
     benchmarks: tuple[SiIqBenchmark, ...] = ()
     models: tuple[SiIqModel, ...] = ()
@@ -213,13 +218,10 @@ class SiIqBoard(BoardHeader, frozen=True, kw_only=True, tag="si-iq"):
         return self.method_version.split(".")[:2]
 
 
-class WeightedBoard(BoardHeader, frozen=True, kw_only=True, tag="domain-weighted"):
+class WeightedBoard(Board, frozen=True, kw_only=True, tag="domain-weighted"):
     calibration: WeightedScale | None = None
     benchmarks: tuple[WeightedBenchmark, ...] = ()
     models: tuple[WeightedModel, ...] = ()
-
-
-Board = SiIqBoard | WeightedBoard
 
 
 class Lead(Struct, frozen=True, kw_only=True):

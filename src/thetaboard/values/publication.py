@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from thetaboard.values.accuracy import Accuracy, Forecast
-from thetaboard.values.boards import SiIqBoard, WeightedBoard
+from thetaboard.values.boards import Board
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Definition, Price, Run, Setting, Source
 from thetaboard.values.status import Decision, Status
-from thetaboard.values.tables import Method, Model
+from thetaboard.values.tables import Model
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -24,8 +24,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     checked_by: tuple[str, ...]
     withheld: Reason | None = None
     """Why it is not accepted: held, frozen, or rejected on re-reading."""
-    counts_for: tuple[Method, ...] = ()
-    passed_over: dict[Method, Reason] = {}
+    counts_for: tuple[str, ...] = ()
+    passed_over: dict[str, Reason] = {}
 
 
 class HistoryPoint(Struct, frozen=True, kw_only=True):
@@ -42,7 +42,7 @@ class News(Struct, frozen=True, kw_only=True):
     """A model that entered a board (`before` is None) or changed its rank there."""
 
     at: datetime
-    method: Method
+    method: str
     model: str
     name: str
     rank: int | None
@@ -57,8 +57,8 @@ class Publication(Struct, frozen=True, kw_only=True):
     product_version: str
     kind: Literal["private", "public", "demo", "table"]
     base_url: str | None = None
-    si_iq: SiIqBoard
-    domain_weighted: WeightedBoard
+    boards: dict[str, Board]
+    """By method id, in the order of the registry."""
     models: dict[str, Model]
     """Every model with a page, by slug."""
     prices: dict[str, tuple[Price, ...]] = {}

@@ -7,15 +7,15 @@ from msgspec import Struct
 from thetaboard.values.boards import Lead, SharedResult, SiIqModel, SiIqScale, WeightedModel
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Price, Setting
-from thetaboard.values.status import Decision, Status
-from thetaboard.values.tables import Method, Model
+from thetaboard.values.status import Decision, StaleStatus, Status
+from thetaboard.values.tables import Model
 
 
 class Outcome(Status, frozen=True, kw_only=True):
     """The status after an update or a decision. If `publication` is set, the earlier site is still the one in place."""
 
     rebuilt: bool
-    ranked: dict[Method, int]
+    ranked: dict[str, int]
     alerts: tuple[Decision, ...] = ()
     """Those raised by this run."""
 
@@ -71,7 +71,7 @@ class RunSummary(Struct, frozen=True, kw_only=True):
     setting: Setting
     seen: date
     url: str
-    counts_for: tuple[Method, ...]
+    counts_for: tuple[str, ...]
     reasons: tuple[Reason, ...]
 
 
@@ -85,6 +85,8 @@ class Profile(Model, frozen=True, kw_only=True):
     domain_weighted: WeightedModel | None
     prices: tuple[Price, ...]
     runs: tuple[RunSummary, ...]
+    stale: tuple[StaleStatus, ...]
+    """Those of its benchmarks that keep their last good values."""
 
 
 class SideBySide(Struct, frozen=True, kw_only=True):

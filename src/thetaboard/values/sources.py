@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from thetaboard.values.reasons import Reason
-from thetaboard.values.tables import Benchmark, Method
+from thetaboard.values.tables import Benchmark
 
 Terms = Literal["open", "unlicensed", "restricted"]
 Setting = Literal["high", "xhigh", "max", "thinking", "medium", "default", "low", "minimal", "none"]
@@ -76,10 +76,7 @@ class Definition(Struct, frozen=True, kw_only=True):
     def rated(self) -> bool:
         return self.layout.unit == "rating"
 
-    def benchmark(self, method: Method) -> Benchmark | None:
-        role = self.si_iq if method == "si-iq" else self.domain_weighted
-        if role is None:
-            return None
+    def benchmark(self, role: Role) -> Benchmark:
         return Benchmark(
             id=self.id,
             name=self.name,

@@ -1,12 +1,8 @@
 """The model-by-benchmark table that the methods and the forecasts work on."""
 
 from datetime import date
-from typing import Literal, get_args
 
 from msgspec import Struct
-
-Method = Literal["si-iq", "domain-weighted"]
-METHODS: tuple[Method, ...] = get_args(Method)
 
 
 class Model(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from itertools import count
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from thetaboard.methods.cells import NO_SPREAD, Cells, Scores, cells_of, logistic, scores_by_model, spans
@@ -29,22 +30,23 @@ from thetaboard.values.reasons import reason
 from thetaboard.values.tables import Model, Table
 
 
-def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> WeightedBoard:
-    """Fits the rulers and scores every model that has a result on one. The board is empty if there is no ruler."""
-    shares, counts = rules.shares(), Counter(result.benchmark for result in table.results)
-    names = sorted(name for name in counts if counts[name] >= rules.models_per_ruler)
-    left_out = tuple(_waiting(table, names, counts, rules))
-    if not names:
-        refusal = reason(
-            "no-ruler",
-            "No benchmark has the {needed} models that a ruler needs; the most is {models}.",
-            needed=rules.models_per_ruler,
-            models=max(counts.values(), default=0),
-        )
-        return WeightedBoard(method_version=rules.version, left_out=left_out, refusal=refusal)
+class Fit(Struct, frozen=True):
+    """The benchmarks that have enough models to be rulers, if any."""
 
-    scores, anchors = scores_by_model(table), median_ratings(table)
-    cells = cells_of(list(scores.values()), {name: anchors.get(name) for name in names})
+    benchmarks: tuple[WeightedBenchmark, ...] = ()
+    fixed_point: bool = True
+
+
+def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> WeightedBoard:
+    return score(table, fit(table, rules), today, rules)
+
+
+def fit(table: Table, rules: WeightedRules) -> Fit:
+    counts, anchors = Counter(result.benchmark for result in table.results), median_ratings(table)
+    names = sorted(name for name in counts if counts[name] >= rules.models_per_ruler)
+    if not names:
+        return Fit()
+    cells = cells_of(list(scores_by_model(table).values()), {name: anchors.get(name) for name in names})
     rulers = fit_rulers(cells, rules)
     benchmarks = tuple(
         WeightedBenchmark(
@@ -56,6 +58,24 @@ def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> 
         )
         for name, difficulty, slope in zip(names, rulers.difficulty.tolist(), rulers.slope.tolist(), strict=True)
     )
+    return Fit(benchmarks, rulers.fixed_point)
+
+
+def score(table: Table, fitted: Fit, today: date, rules: WeightedRules) -> WeightedBoard:
+    """Scores every model that has a result on a ruler. The board is empty if there is no ruler."""
+    shares, counts, benchmarks = rules.shares(), Counter(each.benchmark for each in table.results), fitted.benchmarks
+    left_out = tuple(_waiting(table, [benchmark.id for benchmark in benchmarks], counts, rules))
+    if not benchmarks:
+        refusal = reason(
+            "no-ruler",
+            "No benchmark has the {needed} models that a ruler needs; the most is {models}.",
+            needed=rules.models_per_ruler,
+            models=max(counts.values(), default=0),
+        )
+        return WeightedBoard(method_version=rules.version, left_out=left_out, refusal=refusal)
+
+    scores = scores_by_model(table)
+    cells = cells_of(list(scores.values()), {benchmark.id: benchmark.anchor for benchmark in benchmarks})
     entrants = [table.models[slug] for slug in scores]
     by_id = {benchmark.id: benchmark for benchmark in benchmarks}
     retired_before = today - relativedelta(months=rules.months)
@@ -63,7 +83,7 @@ def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> 
         standing(model, by_id, retired_before, rules)
         for model in _measured(entrants, list(scores.values()), cells, benchmarks, shares, rules)
     ]
-    scale = replace(_scale(models, retired_before, rules), fixed_point=rulers.fixed_point)
+    scale = replace(_scale(models, retired_before, rules), fixed_point=fitted.fixed_point)
     ranks = count(1)
     return WeightedBoard(
         method_version=rules.version,

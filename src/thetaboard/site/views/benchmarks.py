@@ -4,6 +4,7 @@ import html
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -22,8 +23,7 @@ from thetaboard.site.numbers import percent
 from thetaboard.site.register import BenchmarkEntry, ModelEntry, Register, Standings
 from thetaboard.site.views.models import verdicts
 from thetaboard.site.views.page import Page
-from thetaboard.values.boards import SiIqResult, WeightedResult
-from thetaboard.values.tables import Method
+from thetaboard.values.boards import SiIqBoard, SiIqResult, WeightedResult
 
 STEEP = math.log(4)
 """Within this many logits of its middle, a curve climbs from 20% to 80%."""
@@ -42,7 +42,7 @@ class Reach(Struct, frozen=True):
 
 
 def benchmark_pages(register: Register) -> Iterator[Page]:
-    boards: dict[Method, Standings] = {"si-iq": register.si_iq, "domain-weighted": register.weighted}
+    boards: dict[str, Standings] = {"si-iq": register.si_iq, "domain-weighted": register.weighted}
     scales = {method: axes.linear(model.score for _, model in board) for method, board in boards.items()}
     taken: defaultdict[tuple[str, str], Taken] = defaultdict(list)
     for method, board in boards.items():
@@ -68,9 +68,9 @@ def benchmark_pages(register: Register) -> Iterator[Page]:
     yield Page("benchmarks.html", "benchmarks.html", "benchmarks", {"listed": dict(listed), "scales": scales})
 
 
-def _reaches(register: Register, benchmark: BenchmarkEntry) -> dict[Method, Reach]:
+def _reaches(register: Register, benchmark: BenchmarkEntry) -> dict[str, Reach]:
     logits = (-STEEP, 0, STEEP)
-    reaches: dict[Method, Reach] = {}
+    reaches: dict[str, Reach] = {}
     if line := benchmark.si_iq:
         reaches["si-iq"] = Reach(*(SI_IQ.centre + SI_IQ.spread * (logit - line.beta) / line.alpha for logit in logits))
     if ruler := benchmark.weighted:
@@ -78,9 +78,7 @@ def _reaches(register: Register, benchmark: BenchmarkEntry) -> dict[Method, Reac
     return reaches
 
 
-def _plot(
-    register: Register, benchmark: BenchmarkEntry, method: Method, taken: Taken, scale: Axis, reach: Reach
-) -> Plot:
+def _plot(register: Register, benchmark: BenchmarkEntry, method: str, taken: Taken, scale: Axis, reach: Reach) -> Plot:
     dots = [Dot(entry, score, result.score, percent(result.score)) for entry, score, result in taken]
     scores = np.linspace(scale.low, scale.high, CURVE_POINTS)
     logits = STEEP * (scores - reach.middle) / (reach.high - reach.middle)
@@ -91,12 +89,14 @@ def _plot(
 
 
 def _si_iq_curve(register: Register, benchmark: BenchmarkEntry, logits: Floats) -> Floats:
-    lines, blank, _ = prepare(calibration_of(register.publication.si_iq), [{benchmark.id: 0.0}] * len(logits))
+    lines, blank, _ = prepare(
+        calibration_of(cast(SiIqBoard, register.publication.boards["si-iq"])), [{benchmark.id: 0.0}] * len(logits)
+    )
     return scores_at(logits, blank.cells, lines)
 
 
 def _result_rows(
-    register: Register, benchmark: BenchmarkEntry, results: dict[Method, Taken]
+    register: Register, benchmark: BenchmarkEntry, results: dict[str, Taken]
 ) -> list[tuple[ModelEntry, list[float | None]]]:
     """Each model's published number under each method that counts it; if none does, its best accepted run."""
     columns = [{entry.slug: result.rating or result.score for entry, _, result in taken} for taken in results.values()]

@@ -20,7 +20,7 @@ PICKS: dict[str, Callable[[ModelEntry], bool]] = {
 
 
 def board_pages(register: Register) -> Iterator[Page]:
-    scale = register.publication.domain_weighted.calibration
+    scale = register.publication.boards["domain-weighted"].calibration
     weights = scale.weights if scale else {}
     paths = {domain: f"domains/{file_stem(domain)}.html" for domain in weights}
     yield Page("index.html", "board-si-iq.html", "boards", _si_iq_board(register) | {"domain_paths": paths})
@@ -34,7 +34,7 @@ def board_pages(register: Register) -> Iterator[Page]:
 def si_iq_domains(register: Register) -> dict[str, int]:
     """How many ranked models have a score in each domain, the best covered first."""
     scored = Counter(domain for _, model in register.si_iq_ranked for domain in model.domains)
-    present = {benchmark.domain for benchmark in register.publication.si_iq.benchmarks}
+    present = {benchmark.domain for benchmark in register.publication.boards["si-iq"].benchmarks}
     return {domain: scored[domain] for domain in sorted(present, key=lambda domain: (-scored[domain], domain))}
 
 

@@ -11,14 +11,13 @@ from thetaboard.site.charts.plots import Dot, Line, Plot, frontier, scatter, ste
 from thetaboard.site.numbers import dollars, fixed, whole
 from thetaboard.site.register import Register, Standings
 from thetaboard.site.views.page import Page
-from thetaboard.values.tables import Method
 
 Print = Callable[[float], str]
 
 
 class Chart(Struct, frozen=True):
     kind: str
-    method: Method
+    method: str
     """The one on the vertical axis."""
     plot: Plot
     dots: list[Dot]
@@ -27,7 +26,7 @@ class Chart(Struct, frozen=True):
 
 
 def charts_page(register: Register) -> Page:
-    boards: dict[Method, tuple[Standings, Print]] = {
+    boards: dict[str, tuple[Standings, Print]] = {
         "si-iq": (register.si_iq_ranked, whole),
         "domain-weighted": (register.weighted_ranked, fixed),
     }
@@ -35,7 +34,7 @@ def charts_page(register: Register) -> Page:
     return Page("charts.html", "charts.html", "charts", {"charts": list(filter(None, [*charts, _by_method(register)]))})
 
 
-def _by_price(method: Method, ranked: Standings, show: Print) -> Chart | None:
+def _by_price(method: str, ranked: Standings, show: Print) -> Chart | None:
     dots = [
         Dot(entry, entry.blended, model.score, f"{show(model.score)} · {dollars(entry.blended)}")
         for entry, model in ranked
@@ -49,7 +48,7 @@ def _by_price(method: Method, ranked: Standings, show: Print) -> Chart | None:
     return Chart("price", method, plot, dots, {dot.entry.slug for dot in best})
 
 
-def _by_date(method: Method, ranked: Standings, show: Print) -> Chart | None:
+def _by_date(method: str, ranked: Standings, show: Print) -> Chart | None:
     dots = [
         Dot(entry, entry.released.toordinal(), model.score, f"{show(model.score)} · {entry.released}")
         for entry, model in ranked

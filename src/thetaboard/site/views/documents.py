@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from thetaboard.methods.registry import METHODS
 from thetaboard.site.register import Register
 from thetaboard.site.views.page import Page
-from thetaboard.values.tables import METHODS
 
 DOWNLOADS = {
     "boards": ("data/index.json", "data/domain-weighted.json", "data/schema.json"),

@@ -17,7 +17,6 @@ from thetaboard.values.accuracy import Forecast
 from thetaboard.values.boards import SiIqModel, SiIqResult, WeightedResult
 from thetaboard.values.publication import Evidence, HistoryPoint
 from thetaboard.values.reasons import Reason
-from thetaboard.values.tables import Method
 
 NOTABLE_GAP = 0.05
 """A result this far from its prediction is named as a strength or weakness..."""
@@ -26,7 +25,7 @@ NOTABLE_FROM = 4
 HISTORY_POINTS = 24
 """A rating drifts daily, and drawing every day would make each update slower than the last."""
 
-Verdict = tuple[Method | Literal["withheld", "excluded"], Reason | None]
+Verdict = tuple[str | Literal["withheld", "excluded"], Reason | None]
 """The method that leaves a run out, or what keeps it from both, and why (None: its benchmark is still waiting)."""
 
 
@@ -103,7 +102,7 @@ def _bargains(entry: ModelEntry, efficient: list[ModelEntry]) -> list[tuple[Mode
     return [(other, odds.probability) for other, odds in leads if odds.within_noise or odds.gap > 0][:3]
 
 
-def _counted_runs(entry: ModelEntry, method: Method) -> dict[str, Evidence]:
+def _counted_runs(entry: ModelEntry, method: str) -> dict[str, Evidence]:
     return {row.run.benchmark: row for row in entry.evidence if method in row.counts_for}
 
 

@@ -21,14 +21,14 @@ def tool_pages(register: Register) -> Iterator[Page]:
         for entry, model in leaders
     ]
     yield Page("compare.html", "compare.html", "compare", {"odds": odds})
-    lines = sorted(register.publication.si_iq.benchmarks, key=lambda line: line.name.casefold())
+    lines = sorted(register.publication.boards["si-iq"].benchmarks, key=lambda line: line.name.casefold())
     fields = {domain: [line for line in lines if line.domain == domain] for domain in si_iq_domains(register)}
     yield Page("place.html", "place.html", "place", {"fields": fields})
 
 
 def published_script(register: Register) -> bytes:
     """A script rather than JSON, because a page opened from disk may not fetch."""
-    board = register.publication.si_iq
+    board = register.publication.boards["si-iq"]
     published = {
         "rules": SI_IQ,
         "scale": board.calibration,

@@ -1,0 +1,88 @@
+"""The domain-weighted method behind the interface of all methods."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from thetaboard.methods.domain_weighted.choice import choose
+from thetaboard.methods.interface import Method, Rescoring
+from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
+from thetaboard.values.boards import Bounded, WeightedBoard, WeightedModel
+from thetaboard.values.matches import Choice, MatchedRun
+from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.sources import Definition
+from thetaboard.values.tables import Benchmark, Model, Table
+
+if TYPE_CHECKING:
+    from thetaboard.methods.domain_weighted.board import Fit
+
+RANK_TOLERANCE = 1e-5
+"""Enough to settle an order."""
+
+
+class DomainWeighted(Method):
+    id = "domain-weighted"
+    title = "Domain-weighted"
+    version = DOMAIN_WEIGHTED.version
+    board_type = WeightedBoard
+
+    def __init__(self, rules: WeightedRules = DOMAIN_WEIGHTED) -> None:
+        self.rules = rules
+
+    def in_workspace(self, weights: Mapping[str, float]) -> Self:
+        usual = self.rules.weights
+        if weights and weights.keys() != usual.keys():
+            raise ThetaboardError(f"[weights] must give exactly these five: {', '.join(usual)}")
+        rules = replace(self.rules, weights={**usual, **weights})
+        rules.shares()
+        return type(self)(rules)
+
+    def benchmark(self, definition: Definition) -> Benchmark | None:
+        return definition.benchmark(definition.domain_weighted) if definition.domain_weighted else None
+
+    def choose(self, runs: Sequence[MatchedRun]) -> Choice:
+        return choose(runs)
+
+    def fit(self, table: Table) -> Fit:
+        from thetaboard.methods.domain_weighted.board import fit
+
+        return fit(table, self.rules)
+
+    def score(self, table: Table, parameters: Fit, today: date) -> WeightedBoard:
+        from thetaboard.methods.domain_weighted.board import score
+
+        return score(table, parameters, today, self.rules)
+
+    def place(self, board: WeightedBoard, model: Model, scores: Mapping[str, float]) -> WeightedModel | Bounded | None:
+        from thetaboard.methods.domain_weighted.board import place
+
+        return place(board, model, scores)
+
+    def expiry(self, board: WeightedBoard, today: date) -> date:
+        """The day on which the oldest current model retires."""
+        from dateutil.relativedelta import relativedelta
+
+        current = [model.released for model in board.models if model.released and model.standing != "retired"]
+        last_day = min([today, *current]) + relativedelta(months=self.rules.months)
+        return max(last_day, today) + timedelta(days=1)
+
+    def rescoring(self, table: Table, board: WeightedBoard, today: date) -> Rescoring:
+        """The rulers are fitted again, as they are at every refresh."""
+        from thetaboard.methods.cells import cells_of, scores_by_model
+        from thetaboard.methods.checks import by_slug, cells_without
+        from thetaboard.methods.domain_weighted.readings import read
+        from thetaboard.methods.domain_weighted.rulers import fit_rulers
+
+        scores, shares = scores_by_model(table), board.calibration.weights if board.calibration else {}
+        cells = cells_of(list(scores.values()), {benchmark.id: benchmark.anchor for benchmark in board.benchmarks})
+
+        def without(omitted: Collection[str]) -> dict[str, float]:
+            rest = cells.where(cells_without(cells, board.benchmarks, omitted))
+            rulers = fit_rulers(rest, self.rules, RANK_TOLERANCE)
+            return by_slug(scores, rest, read(rest, board.benchmarks, rulers, shares, self.rules).ability)
+
+        return without

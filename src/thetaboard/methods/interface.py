@@ -1,0 +1,86 @@
+"""What a scoring method does. A new one is a package with a subclass of `Method`, and a line in `registry`.
+
+Every command imports each method's `method.py`, so that file imports numpy only inside the functions that need it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import date
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from thetaboard.values.accuracy import IndexChecks
+from thetaboard.values.boards import Board, BoardModel, Bounded
+from thetaboard.values.matches import Choice, MatchedRun
+from thetaboard.values.reasons import Refusal
+from thetaboard.values.sources import Definition
+from thetaboard.values.tables import Benchmark, Model, Table
+
+Parameters = Any
+"""Whatever a method's `fit` gives its `score`."""
+OwnBoard = Any
+"""A board of the method's own `board_type`."""
+Rescoring = Callable[[Collection[str]], Mapping[str, float]]
+"""From the ids of some benchmarks to the scores without them, by slug and on any scale that keeps the order."""
+
+
+class Method(ABC):
+    id: str
+    title: str
+    version: str
+    board_type: type[Board]
+    """Tagged with the method's id."""
+
+    @property
+    def document(self) -> str:
+        """The name of its board among the site's data files."""
+        return self.id
+
+    def in_workspace(self, weights: Mapping[str, float]) -> Self | None:
+        """The method under a workspace's [weights], or None if it is only for users' own tables."""
+        return self
+
+    @abstractmethod
+    def benchmark(self, definition: Definition) -> Benchmark | None:
+        """A source's benchmark as this method sees it, or None if it does not use it."""
+
+    @abstractmethod
+    def choose(self, runs: Sequence[MatchedRun]) -> Choice:
+        """The one that counts among the runs of one model on one benchmark."""
+
+    @abstractmethod
+    def fit(self, table: Table) -> Parameters:
+        """Raises `Refusal` if the table cannot carry the method."""
+
+    @abstractmethod
+    def score(self, table: Table, parameters: Parameters, today: date) -> Board:
+        """Every model that has a result on a fitted benchmark, best first."""
+
+    @abstractmethod
+    def place(self, board: OwnBoard, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
+        """A model scored with the board's parameters, without a rank. None if nothing that it took counts."""
+
+    def board(self, table: Table, today: date) -> Board:
+        """Fits and scores. If the table cannot be fitted, the board is empty and says why."""
+        try:
+            return self.score(table, self.fit(table), today)
+        except Refusal as refusal:
+            return self.board_type(method_version=self.version, refusal=refusal.reason)
+
+    def expiry(self, board: OwnBoard, today: date) -> date | None:
+        """The first day on which the passing of time alone could change the board."""
+        return None
+
+    def rescoring(self, table: Table, board: OwnBoard, today: date) -> Rescoring:
+        """For the check of how far ranks rest on single benchmarks. A method may know a quicker way."""
+
+        def without(omitted: Collection[str]) -> dict[str, float]:
+            rest = replace(table, results=tuple(each for each in table.results if each.benchmark not in omitted))
+            return {model.slug: model.score for model in self.board(rest, today).models}
+
+        return without
+
+    def check_intervals(self, table: Table, board: OwnBoard) -> IndexChecks | None:
+        """How well the board's intervals and probabilities hold on unseen models, if it has any."""
+        return None

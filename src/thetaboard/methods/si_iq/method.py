@@ -1,0 +1,51 @@
+"""SI-IQ behind the interface of all methods."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from thetaboard.methods.interface import Method, Rescoring
+from thetaboard.methods.si_iq.choice import choose
+from thetaboard.values.accuracy import IndexChecks
+from thetaboard.values.boards import Bounded, Calibration, SiIqBoard, SiIqModel
+from thetaboard.values.matches import Choice, MatchedRun
+from thetaboard.values.sources import Definition
+from thetaboard.values.tables import Benchmark, Model, Table
+
+
+class SiIq(Method):
+    id = "si-iq"
+    title = "SI-IQ"
+    version = "1.0.0"
+    board_type = SiIqBoard
+    document = "index"
+
+    def benchmark(self, definition: Definition) -> Benchmark | None:
+        return definition.benchmark(definition.si_iq) if definition.si_iq else None
+
+    def choose(self, runs: Sequence[MatchedRun]) -> Choice:
+        return choose(runs)
+
+    def fit(self, table: Table) -> Calibration:
+        from thetaboard.methods.si_iq.calibration import calibrate
+
+        return calibrate(table)
+
+    def score(self, table: Table, parameters: Calibration, today: date) -> SiIqBoard:
+        from thetaboard.methods.si_iq.board import board
+
+        return board(table, parameters, self.version)
+
+    def place(self, board: SiIqBoard, model: Model, scores: Mapping[str, float]) -> SiIqModel | Bounded | None:
+        from thetaboard.methods.si_iq.board import place
+
+        return place(board, model, scores)
+
+    def rescoring(self, table: Table, board: SiIqBoard, today: date) -> Rescoring:
+        from thetaboard.methods.si_iq.checks import rescoring
+
+        return rescoring(table, board)
+
+    def check_intervals(self, table: Table, board: SiIqBoard) -> IndexChecks | None:
+        from thetaboard.methods.si_iq.checks import check_intervals
+
+        return check_intervals(table, board.calibration) if board.calibration else None
