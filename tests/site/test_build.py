@@ -56,6 +56,10 @@ def test_a_base_url_makes_canonical_language_feed_and_sitemap_addresses_absolute
     assert not gate_problems(public, site)
 
 
+def test_there_is_no_sitemap_without_a_base_url(site):
+    assert "sitemap.xml" not in site
+
+
 def test_every_page_of_a_demo_says_so(site):
     assert [path for path in site if path.endswith(".html") and b'class="demo"' not in site[path]] == []
     assert b"simulated" in site["feed.xml"]

@@ -9,13 +9,21 @@ import click
 from thetaboard import __version__
 from thetaboard.cli import boards, models, own_data, review, running, sites, status
 from thetaboard.cli.options import demo_option, folder_option, json_option
+from thetaboard.cli.output import say
+
+
+class _Failure(click.ClickException):
+    def __init__(self, cause: object) -> None:
+        super().__init__(str(cause))
+
+    def show(self, file: object = None) -> None:
+        say(f"Error: {self.message}", err=True)
 
 
 class _Commands(click.Group):
     """Turns every failure that the user can act on into a message and exit code 1."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        from thetaboard.cli.output import harmless
         from thetaboard.values.reasons import ThetaboardError
 
         try:
@@ -23,13 +31,13 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except ThetaboardError as error:
-            raise click.ClickException(harmless(error)) from error
+            raise _Failure(error) from error
         except OSError as error:
             cause = f"Cannot use {error.filename}: {error.strerror}." if error.filename else error
-            raise click.ClickException(harmless(cause)) from error
+            raise _Failure(cause) from error
         except UnicodeEncodeError as error:
             cause = f"{error.object!a:.80} is not text in this system's encoding. Use a UTF-8 locale."
-            raise click.ClickException(cause) from error
+            raise _Failure(cause) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

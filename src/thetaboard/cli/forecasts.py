@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from thetaboard.cli.output import percent, say, table
+from thetaboard.cli.output import percent, say, table, terminal_width
 
 if TYPE_CHECKING:
     from thetaboard.values.accuracy import Accuracy, Forecast, IndexChecks
@@ -22,8 +23,13 @@ def percent_range(forecast: Forecast) -> str:
 def print_forecasts(forecasts: Sequence[Forecast]) -> None:
     if not forecasts:
         say("There is nothing to forecast: every cell has a result.")
-    rows = [(each.model, each.benchmark, percent(each.score), percent_range(each)) for each in forecasts]
-    table(("Model", "Benchmark", ">Forecast", ">90% interval"), rows, "Forecasts (not measurements)")
+    # A terminal has no room for both names in one row.
+    for model, own in groupby(forecasts, lambda each: each.model if terminal_width() else None):
+        rows = [
+            (None if model else each.model, each.benchmark, percent(each.score), percent_range(each)) for each in own
+        ]
+        title = f"Forecasts{f' for {model}' if model else ''} (not measurements)"
+        table(("Model", "Benchmark", ">Forecast", ">90% interval"), rows, title)
 
 
 def print_accuracy(accuracy: Accuracy) -> None:

@@ -1,18 +1,27 @@
 """Printing: JSON for programs, tables for people, progress on standard error."""
 
+import os
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
 Value = TypeVar("Value")
 
 DEMO_NOTE = "Demo: simulated results for invented models."
+GAP = "  "
+PROSE = 40
+"""A longer cell is prose, and reads badly in a column narrower than half of this."""
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_COMMAND = re.compile(r"(|.*?: ) *(thetaboard (?!.*  ).*)")
+"""A line that ends in a command, with any label before it."""
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\ """)
+_CODE = re.compile("`[^`]*`")
 
 
 def emit(value: Value, as_json: bool, render: Callable[[Value], None]) -> None:
@@ -25,25 +34,102 @@ def emit(value: Value, as_json: bool, render: Callable[[Value], None]) -> None:
 
 
 def say(text: object = "", *, bold: bool = False, err: bool = False) -> None:
-    click.secho(harmless(text), bold=bold or None, err=err)
+    click.secho(fitted(text, err=err), bold=bold or None, err=err)
+
+
+def fitted(text: object, *, err: bool = False) -> str:
+    """Outside text made harmless, in lines that fit the terminal."""
+    width = terminal_width(err=err)
+    lines = harmless(text).split("\n")
+    return "\n".join(_wrapped(line, width) if width and len(line) > width else line for line in lines)
+
+
+def _wrapped(line: str, width: int) -> str:
+    """A command is continued with backslashes, so that it can still be copied into a shell."""
+    indent = " " * (len(line) - len(line.lstrip(" -")))
+    if not (found := _COMMAND.fullmatch(line)):
+        return "\n".join(_broken(line, _CODE, width, subsequent_indent=indent))
+    label, command = found.groups()
+    lines = _broken(
+        indent + GAP + command, _QUOTED, width - 2, subsequent_indent=indent + 2 * GAP, break_long_words=False
+    )
+    continued = (" \\\n" if os.name == "posix" else " ").join(lines)
+    return f"{_wrapped(label.rstrip(), width)}\n{continued}" if label else continued
+
+
+def _broken(line: str, whole: re.Pattern[str], width: int, **options: Any) -> list[str]:
+    """Breaks at spaces, except within what `whole` matches."""
+    joined = whole.sub(lambda found: found[0].replace(" ", "\0"), line)
+    return [each.replace("\0", " ") for each in textwrap.wrap(joined, width, break_on_hyphens=False, **options)]
+
+
+class _Column:
+    def __init__(self, header: str, *cells: str) -> None:
+        from rich.cells import cell_len
+
+        self.numeric, self.header, self.cells = header.startswith(">"), header.removeprefix(">"), cells
+        sizes = [*map(cell_len, (self.header, *cells))]
+        self.width = max(sizes)
+        self.least = max(*sizes[1:], *map(len, self.header.split())) if self.numeric else min(self.width, PROSE // 2)
+        padding = [" " * (self.width - size) for size in sizes]
+        texts = zip((self.header, *cells), padding, strict=True)
+        self.padded = [pad + text if self.numeric else text + pad for text, pad in texts]
+        self.padded.insert(1, "-" * self.width)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
     """A header that starts with `>` aligns its column to the right. An empty column, or table, is left out."""
-    from thetaboard.cli.layout import lines
-
     cells = [["" if cell is None else harmless(cell) for cell in row] for row in rows]
-    columns = [column for column in zip(map(harmless, headers), *cells, strict=True) if any(column[1:])]
+    columns = [_Column(*column) for column in zip(map(harmless, headers), *cells, strict=True) if any(column[1:])]
     if not columns:
         return
     if title:
         say(f"\n{title}", bold=True)
-    click.echo("\n".join(lines(columns, terminal_width())))
+    width, gaps = terminal_width(), len(GAP) * (len(columns) - 1)
+    if width is None or gaps + sum(column.width for column in columns) <= width:
+        # With nothing to wrap, rich would only cost time: seconds, for a table of forecasts.
+        lines = zip(*(column.padded for column in columns), strict=True)
+        click.echo("\n".join(GAP.join(line).rstrip() for line in lines))
+    elif any(_COMMAND.fullmatch(cell) for row in cells for cell in row) or (
+        gaps + sum(column.least for column in columns) > width and any(column.width > PROSE for column in columns)
+    ):
+        _print_records(columns)
+    else:
+        _print_wrapped(columns, width)
 
 
-def terminal_width() -> int | None:
-    """None for a pipe or a file."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+def _print_records(columns: Sequence[_Column]) -> None:
+    """Each row as a paragraph under its first cell."""
+    for subject, *cells in zip(*(column.cells for column in columns), strict=True):
+        say(subject)
+        for column, cell in zip(columns[1:], cells, strict=True):
+            if cell:
+                say(f"{GAP}{column.header}: {cell}")
+
+
+def _print_wrapped(columns: Sequence[_Column], width: int) -> None:
+    from rich.box import Box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    ruled = Box("    \n    \n -  \n" + "    \n" * 5, ascii=True)
+    grid = Table(box=ruled, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in columns:
+        if column.numeric:
+            grid.add_column(Text(column.header), justify="right", width=column.least, overflow="fold")
+        else:
+            grid.add_column(Text(column.header), overflow="fold")
+    for row in zip(*(column.cells for column in columns), strict=True):
+        grid.add_row(*map(Text, row))
+    lines = Console(width=width).render_lines(grid, pad=False)
+    click.echo("\n".join("".join(segment.text for segment in line).rstrip() for line in lines))
+
+
+def terminal_width(*, err: bool = False) -> int | None:
+    """None for a pipe or a file, unless COLUMNS is set."""
+    limited = (sys.stderr if err else sys.stdout).isatty() or os.environ.get("COLUMNS")
+    return shutil.get_terminal_size().columns if limited else None
 
 
 def sentences(reasons: Iterable[object]) -> str:

@@ -47,7 +47,8 @@ def pages(publication: Publication) -> dict[str, bytes]:
         )
         files[f"{language.prefix}404.html"] = lost.encode()
         files[f"{language.prefix}feed.xml"] = feed(register, language, base_url)
-    files["sitemap.xml"] = sitemap((each.prefix + page.path for each in spoken for page in site_pages), base_url)
+    if base_url:
+        files["sitemap.xml"] = sitemap(base_url + each.prefix + page.path for each in spoken for page in site_pages)
     return files
 
 

@@ -35,10 +35,11 @@ def feed(register: Register, language: Language, base_url: str | None) -> bytes:
     return _document(root)
 
 
-def sitemap(paths: Iterable[str], base_url: str | None) -> bytes:
+def sitemap(addresses: Iterable[str]) -> bytes:
+    """Its protocol allows only absolute addresses."""
     root = Element("urlset", xmlns="http://www.sitemaps.org/schemas/sitemap/0.9")
-    for path in paths:
-        _add(SubElement(root, "url"), loc=(base_url or "") + path)
+    for address in addresses:
+        _add(SubElement(root, "url"), loc=address)
     return _document(root)
 
 
