@@ -6,7 +6,7 @@ what `read_table` returned, whose `assumptions` say how it was read.
 """
 
 import os
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Unpack
 
@@ -16,10 +16,9 @@ from thetaboard import __version__
 from thetaboard.api.moments import utc_moment
 from thetaboard.folders import replace_folder, stamp_of
 from thetaboard.identity.lookup import find_model
-from thetaboard.methods.registry import METHODS
+from thetaboard.methods.registry import METHODS, method_named
 from thetaboard.tables.parts import TableSource
 from thetaboard.tables.reader import OwnTable, TableOptions, read_table
-from thetaboard.tables.scoring import si_iq_board, weighted_board
 from thetaboard.tables.trials import read_folds, read_newcomers
 from thetaboard.values.accuracy import Accuracy, Forecast
 from thetaboard.values.boards import Board
@@ -35,10 +34,7 @@ def score(
     table: AnyTable, method: str = "si-iq", now: datetime | None = None, **reading: Unpack[TableOptions]
 ) -> Board:
     """Calibrates on the table and scores its models. Raises `Refusal` if it is too small, saying what it lacks."""
-    if method not in METHODS:
-        raise ThetaboardError(f"The method is 'si-iq' or 'domain-weighted', not {method!r}.")
-    own = _read(table, reading)
-    board = si_iq_board(own) if method == "si-iq" else weighted_board(own, utc_moment(now).date())
+    board = method_named(method).own_board(_read(table, reading), utc_moment(now).date())
     if board.refusal:
         raise Refusal(board.refusal)
     return board
@@ -58,7 +54,7 @@ def forecast_table(table: AnyTable, model: str | None = None, **reading: Unpack[
 
 
 def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Unpack[TableOptions]) -> Accuracy:
-    """Held-out errors, on the table's own `folds` and `newcomers` if it has them, and checks of both indices."""
+    """Held-out errors, on the table's own `folds` and `newcomers` if it has them, and checks of the boards."""
     from thetaboard.forecast.backtest import backtest
     from thetaboard.methods.checks import index_checks
 
@@ -69,14 +65,14 @@ def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Unpa
         listed = tuple(result for result in own.table.results if (result.model, result.benchmark) in roles)
         errors += backtest(replace(own.table, results=listed), {}, [cell for cell in roles if roles[cell] == "hidden"])
     today = utc_moment(now).date()
-    boards = {"si-iq": si_iq_board(own), "domain-weighted": weighted_board(own, today)}
+    boards = _boards(own, today)
     return Accuracy(errors=errors, index=index_checks(dict.fromkeys(boards, own.table), boards, today, METHODS))
 
 
 def table_site(
     table: AnyTable, folder: str | os.PathLike[str], now: datetime | None = None, **reading: Unpack[TableOptions]
 ) -> None:
-    """Writes a site with both boards and the forecasts. `folder` must be new, empty, or an earlier table's site."""
+    """Writes a site with every board and the forecasts. `folder` must be new, empty, or an earlier table's site."""
 
     from thetaboard.datafiles import files
     from thetaboard.forecast.predict import forecast
@@ -88,14 +84,15 @@ def table_site(
         raise ThetaboardError(f"{folder} is a workspace's site. Choose a new or empty folder.")
     own = _read(table, reading)
     _spare(own, folder)
-    si_iq, weighted = si_iq_board(own), weighted_board(own, now.date())
-    if si_iq.refusal and weighted.refusal:
-        raise Refusal(si_iq.refusal)
+    boards = _boards(own, now.date())
+    refusals = [board.refusal for board in boards.values() if board.refusal]
+    if len(refusals) == len(boards):
+        raise Refusal(refusals[0])
     publication = Publication(
         generated=now,
         product_version=__version__,
         kind="table",
-        boards={"si-iq": si_iq, "domain-weighted": weighted},
+        boards=boards,
         models=own.table.models,
         forecasts=forecast(own.table),
     )
@@ -111,6 +108,10 @@ def save_csv(board: Board, file: str | os.PathLike[str], table: OwnTable) -> Non
         Path(file).write_bytes(board_csv(board))
     except OSError as error:
         raise ThetaboardError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+def _boards(own: OwnTable, today: date) -> dict[str, Board]:
+    return {key: method.own_board(own, today) for key, method in METHODS.items()}
 
 
 def _read(table: AnyTable, reading: TableOptions) -> OwnTable:

@@ -9,6 +9,19 @@ from typing import Any
 import click
 
 
+class _MethodIds(click.Choice[str]):
+    """Asks the registry only when the option is used, which keeps `--help` quick."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from thetaboard.methods.registry import METHODS
+
+        return tuple(METHODS)
+
+
 def _inherited(context: click.Context, option: click.Parameter, value: object) -> object:
     """Lets an option stand before the command's name as well as after it."""
     return value or (context.parent.params.get(str(option.name), value) if context.parent else value)
@@ -22,7 +35,7 @@ demo_option = click.option(
 
 method_option = click.option(
     "--method",
-    type=click.Choice(["si-iq", "domain-weighted"], case_sensitive=False),
+    type=_MethodIds(),
     default="si-iq",
     show_default=True,
     help="The scoring method.",

@@ -3,10 +3,12 @@
 Every command imports each method's `method.py`, so that file imports numpy only inside the functions that need it.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
@@ -17,9 +19,12 @@ from thetaboard.values.reasons import Refusal
 from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
 
+if TYPE_CHECKING:
+    from thetaboard.tables.reader import OwnTable
+
 Parameters = Any
 """Whatever a method's `fit` gives its `score`."""
-OwnBoard = Any
+ItsBoard = Any
 """A board of the method's own `board_type`."""
 Rescoring = Callable[[Collection[str]], Mapping[str, float]]
 """From the ids of some benchmarks to the scores without them, by slug and on any scale that keeps the order."""
@@ -58,7 +63,7 @@ class Method(ABC):
         """Every model that has a result on a fitted benchmark, best first."""
 
     @abstractmethod
-    def place(self, board: OwnBoard, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
+    def place(self, board: ItsBoard, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
         """A model scored with the board's parameters, without a rank. None if nothing that it took counts."""
 
     def board(self, table: Table, today: date) -> Board:
@@ -68,11 +73,15 @@ class Method(ABC):
         except Refusal as refusal:
             return self.board_type(method_version=self.version, refusal=refusal.reason)
 
-    def expiry(self, board: OwnBoard, today: date) -> date | None:
+    def own_board(self, own: OwnTable, today: date) -> Board:
+        """The board of a user's table. A method may make up for what the table leaves out, and say so."""
+        return replace(self.board(own.table, today), assumptions=own.assumptions)
+
+    def expiry(self, board: ItsBoard, today: date) -> date | None:
         """The first day on which the passing of time alone could change the board."""
         return None
 
-    def rescoring(self, table: Table, board: OwnBoard, today: date) -> Rescoring:
+    def rescoring(self, table: Table, board: ItsBoard, today: date) -> Rescoring:
         """For the check of how far ranks rest on single benchmarks. A method may know a quicker way."""
 
         def without(omitted: Collection[str]) -> dict[str, float]:
@@ -81,6 +90,6 @@ class Method(ABC):
 
         return without
 
-    def check_intervals(self, table: Table, board: OwnBoard) -> IndexChecks | None:
+    def check_intervals(self, table: Table, board: ItsBoard) -> IndexChecks | None:
         """How well the board's intervals and probabilities hold on unseen models, if it has any."""
         return None

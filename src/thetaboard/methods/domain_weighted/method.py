@@ -19,6 +19,7 @@ from thetaboard.values.tables import Benchmark, Model, Table
 
 if TYPE_CHECKING:
     from thetaboard.methods.domain_weighted.board import Fit
+    from thetaboard.tables.reader import OwnTable
 
 RANK_TOLERANCE = 1e-5
 """Enough to settle an order."""
@@ -61,6 +62,11 @@ class DomainWeighted(Method):
         from thetaboard.methods.domain_weighted.board import place
 
         return place(board, model, scores)
+
+    def own_board(self, own: OwnTable, today: date) -> WeightedBoard:
+        from thetaboard.methods.domain_weighted.own_table import own_board
+
+        return own_board(own, today)
 
     def expiry(self, board: WeightedBoard, today: date) -> date:
         """The day on which the oldest current model retires."""

@@ -1,7 +1,10 @@
 """SI-IQ behind the interface of all methods."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.methods.si_iq.choice import choose
@@ -10,6 +13,9 @@ from thetaboard.values.boards import Bounded, Calibration, SiIqBoard, SiIqModel
 from thetaboard.values.matches import Choice, MatchedRun
 from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
+
+if TYPE_CHECKING:
+    from thetaboard.tables.reader import OwnTable
 
 
 class SiIq(Method):
@@ -39,6 +45,11 @@ class SiIq(Method):
         from thetaboard.methods.si_iq.board import place
 
         return place(board, model, scores)
+
+    def own_board(self, own: OwnTable, today: date) -> SiIqBoard:
+        from thetaboard.methods.si_iq.own_table import own_board
+
+        return own_board(own, self.version)
 
     def rescoring(self, table: Table, board: SiIqBoard, today: date) -> Rescoring:
         from thetaboard.methods.si_iq.checks import rescoring
