@@ -34,6 +34,12 @@ class Boards(Struct):
         return self.boards[method]
 
 
+@pytest.fixture
+def without_forecasts(monkeypatch):
+    """They take most of a placement's time."""
+    monkeypatch.setattr("thetaboard.api.place.forecasts", lambda *_: ())
+
+
 @pytest.fixture(scope="session")
 def workspace():
     def table(rated):
@@ -46,6 +52,7 @@ def workspace():
                 evaluator=key.split("-")[0],
                 items=items,
                 rated=rated and not items,
+                chance=0.25 if "gpqa" in key else 0,
             )
             for key, name, domain, items in BENCHMARKS
         }

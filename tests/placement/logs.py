@@ -52,6 +52,11 @@ def lighteval(key="gpqa:diamond|0", metric="gpqa_pass@k:k=1", limit=None, catego
     }
 
 
+def evalscope(questions=198, **metric):
+    metrics = [{"num": questions, "score": 0.6, **(metric or {"name": "mean_acc"})}]
+    return {"model_name": "lab/ours", "dataset_name": "gpqa_diamond", "metrics": metrics, "analysis": KEY}
+
+
 def record(name="GPQA Diamond", score=0.6, samples=None, **metric):
     result = {
         "evaluation_name": name,

@@ -43,7 +43,9 @@ def test_the_next_benchmark_is_the_one_that_would_narrow_the_interval_most(works
     assert placed.next_benchmarks[0].width == pytest.approx(widths[0][0])
 
 
-@pytest.mark.parametrize("typed", ["gpqa-diamond=71%", "GPQA Diamond = 0,71", "gpqa_diamond=71", f"{GPQA}=.71"])
+@pytest.mark.parametrize(
+    "typed", ["gpqa-diamond=71%", "GPQA Diamond = 0,71", "gpqa_diamond=71", "gpqa:diamond=71", f"{GPQA}=.71"]
+)
 def test_a_result_may_be_typed_in_many_ways(workspace, typed):
     assert scores(place(workspace, typed)) == {GPQA: 0.71}
 
@@ -78,6 +80,14 @@ def test_a_name_that_is_not_one_usable_benchmark_is_named_and_left_out(workspace
 def test_doubtful_input_is_refused_with_its_cause(workspace, inputs, message):
     with pytest.raises(ThetaboardError, match=message):
         place(workspace, *inputs)
+
+
+@pytest.mark.parametrize(
+    ("typed", "warned"),
+    [("math-level-5=0", True), ("math-level-5=1%", False), ("gpqa-diamond=15%", True), ("gpqa-diamond=17%", False)],
+)
+def test_a_score_that_no_answering_model_gets_points_to_answer_extraction(workspace, without_forecasts, typed, warned):
+    assert [each.code for each in place(workspace, typed).warnings] == ["own-unread-answers"] * warned
 
 
 def test_a_table_needs_no_model_column(workspace, tmp_path):

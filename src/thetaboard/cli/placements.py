@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from thetaboard.cli.forecasts import percent_range
 from thetaboard.cli.output import DEMO_NOTE, percent, say, sentences, span, table
+from thetaboard.methods.registry import METHODS
+from thetaboard.values.boards import BoardModel, Bounded, SiIqModel
 
 if TYPE_CHECKING:
     from thetaboard.placement.outcome import Neighbour, Placement
@@ -20,12 +22,8 @@ def print_placement(placement: Placement) -> None:
     say(f"{placement.name}: self-reported, so it has no rank", bold=True)
     _print_scores(placement)
     _print_inputs(placement)
-    if placement.si_iq:
-        _print_neighbours(placement.neighbours["si-iq"], placement.name, placement.si_iq.score, "SI-IQ")
-    if placement.domain_weighted:
-        _print_neighbours(
-            placement.neighbours["domain-weighted"], placement.name, placement.domain_weighted.score, "Domain-weighted"
-        )
+    for key, model in placement.scored.items():
+        _print_neighbours(placement.neighbours[key], placement.name, model.score, METHODS[key].title)
     _print_next(placement)
     names = placement.benchmark_names
     rows = [
@@ -36,15 +34,21 @@ def print_placement(placement: Placement) -> None:
 
 
 def _print_scores(placement: Placement) -> None:
-    none = "no score, since no result is on one of its benchmarks"
-    if model := placement.si_iq:
-        say(f"SI-IQ: {round(model.score)}, 90% interval {span(model.low, model.high)} (results: {len(model.results)})")
-    else:
-        say(f"SI-IQ: {none}")
-    if weighted := placement.domain_weighted:
-        say(f"Domain-weighted: {weighted.score:.1f} (results: {len(weighted.results)})")
-    else:
-        say(f"Domain-weighted: {none}")
+    for key in placement.neighbours:
+        say(f"{METHODS[key].title}: {_score(placement.scored.get(key), placement.bounded.get(key))}")
+    for warning in placement.warnings:
+        say(f"Warning: {warning}", bold=True)
+
+
+def _score(model: BoardModel | None, bound: Bounded | None) -> str:
+    if bound:
+        side = "at least" if bound.at_most is None else "at most"
+        return f"no score, {side} {round(bound.limit)}. {sentences(bound.reasons)}"
+    if model is None:
+        return "no score, since no result is on one of its benchmarks"
+    if isinstance(model, SiIqModel):
+        return f"{round(model.score)}, 90% interval {span(model.low, model.high)} (results: {len(model.results)})"
+    return f"{model.score:.1f} (results: {len(model.results)})"
 
 
 def _print_inputs(placement: Placement) -> None:

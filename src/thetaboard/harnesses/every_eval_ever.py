@@ -7,16 +7,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct, field
 
-from thetaboard.harnesses.runs import Measure, TaskRun
+from thetaboard.harnesses.runs import LOG_LIKELIHOOD, Measure, TaskRun, freely_named, setting_of
 from thetaboard.tables.numbers import fraction_of
 
 _UNIT_TOPS = {"proportion": 1.0, "fraction": 1.0, "percent": 100.0, "percentage": 100.0}
-_NO_ACCURACY = re.compile(
-    r"std|stderr|standard (error|deviation)|cost|latency|token|calibration|attempted|f1|f.score"
-    r"|(pass|maj|cons|best)[@_ a-z]*(?!1\b)\d",
-    re.IGNORECASE,
-)
-_LOG_LIKELIHOOD = re.compile(r"acc_norm|log.?(likelihood|prob)", re.IGNORECASE)
 # How the converters of Inspect and lm-evaluation-harness name a task with its scorer or filter.
 _CONVERTED_NAMES = (
     re.compile(r"\w+ on (?:inspect_evals/)?(?P<task>\w+) for scorer (?P<filter>\w+)"),
@@ -53,6 +47,7 @@ class _Result(Struct):
     evaluation_name: str
     score_details: _ScoreDetails
     metric_config: _MetricConfig = field(default_factory=_MetricConfig)
+    generation_config: object = None
 
 
 class _Record(Struct):
@@ -62,23 +57,25 @@ class _Record(Struct):
 
 def read(document: object) -> Iterator[TaskRun]:
     record = msgspec.convert(document, _Record, strict=False)
-    tasks: dict[tuple[str, int | None, bool], list[Measure]] = defaultdict(list)
+    model = record.model_info.id or record.model_info.name
+    runs: dict[tuple[str, str | None, int | None, bool], list[Measure]] = defaultdict(list)
     for result in record.evaluation_results:
         task, answer_filter = _task_and_filter(result.evaluation_name)
         config, details = result.metric_config, result.score_details
         metric = config.metric_id or config.metric_name or config.evaluation_description or "score"
         questions = details.uncertainty.num_samples if details.uncertainty else None
-        measures = tasks[task, questions, not _LOG_LIKELIHOOD.search(f"{metric} {config.evaluation_description}")]
-        score = _fraction(details.score, config)
-        if score is not None and not config.lower_is_better and not _NO_ACCURACY.search(metric[:200]):
-            measures.append(Measure("accuracy", answer_filter or metric[:200], score))
-    for (task, questions, generated), measures in tasks.items():
+        generated = not LOG_LIKELIHOOD.search(f"{metric} {config.evaluation_description}")
+        measures = runs[task, setting_of(result.generation_config), questions, generated]
+        if (score := _fraction(details.score, config)) is not None and not config.lower_is_better:
+            measures.append(Measure(freely_named(metric), answer_filter or metric[:200], score))
+    for (task, setting, questions, generated), measures in runs.items():
         yield TaskRun(
-            harness="every-eval-ever",
-            model=record.model_info.id or record.model_info.name,
+            model=model,
+            setting=setting,
             task=task,
             measures=tuple(measures),
             questions=questions,
+            counts_repeats=True,
             generated=generated,
         )
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import msgspec
 
-from thetaboard.harnesses import every_eval_ever, inspect_ai, lighteval, lm_eval
+from thetaboard.harnesses import evalscope, every_eval_ever, inspect_ai, lighteval, lm_eval
 from thetaboard.harnesses.runs import TaskRun
 from thetaboard.tables.grid import decode, read_file
 from thetaboard.tables.names import tidy
 from thetaboard.values.names import MAX_NAME
-from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.reasons import Refusal, ThetaboardError, reason
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -32,37 +32,54 @@ _READERS: dict[str, Callable[[object], Iterator[TaskRun]]] = {
     "evaluation_results": every_eval_ever.read,
     "config_general": lighteval.read,
     "results": lm_eval.read,
+    "dataset_name": evalscope.read,
 }
 """By a top-level key that only this format and the ones above it have."""
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|\?.*|,\s*\w+=.*")
 
 
-def read_runs(path: Path) -> list[TaskRun] | None:
-    """None for JSON that no known harness wrote."""
+def read_runs(path: Path) -> list[TaskRun]:
+    """Raises a `Refusal` for a sound file that is no result file, and another error for a damaged one."""
     data = _header(path) if path.suffix.casefold() == ".eval" else read_file(path, MAX_JSON_BYTES)
-    document = _parsed(data, path)
-    reader = next((read for key, read in _READERS.items() if isinstance(document, dict) and key in document), None)
-    if reader is None:
-        return None
     try:
-        return [_printable(run) for run in reader(document)]
-    except UnicodeError:
-        raise ThetaboardError(f"{path} has text that is not valid Unicode.") from None
-    except msgspec.ValidationError as error:
-        # msgspec names the type and the field, never the value.
-        raise ThetaboardError(f"{path} is not a complete result file: {error}.") from None
-
-
-def _parsed(data: bytes, path: Path) -> object:
-    # The standard parser, because harnesses write NaN.
-    try:
-        return json.loads(decode(data, str(path)))
+        document = json.loads(decode(data, str(path)))  # The standard parser, because harnesses write NaN.
+        return _runs(document if isinstance(document, dict) else {})
     except json.JSONDecodeError as error:
         cause = f"line {error.lineno}: this is not valid JSON. Give the file as the harness wrote it"
-        raise ThetaboardError(f"{path}, {cause}.") from None
-    except (RecursionError, ValueError):
-        raise ThetaboardError(f"{path} is nested too deeply, or has too long a number, to be a result file.") from None
+    except UnicodeError:
+        cause = "some text is not valid Unicode"
+    except msgspec.ValidationError as error:
+        # msgspec names the type and the field, never the value.
+        why = reason("own-incomplete-file", "It is not a complete result file: {cause}.", cause=str(error))
+        raise Refusal(why) from None
+    except (RecursionError, ValueError, OverflowError):
+        cause = "it is nested too deeply, or has too long a number, to be a result file"
+    raise ThetaboardError(f"{path}, {cause}.")
+
+
+def _runs(document: dict[str, object]) -> list[TaskRun]:
+    reader = next((read for key, read in _READERS.items() if key in document), None)
+    if runs := [_printable(run) for run in reader(document)] if reader else []:
+        return runs
+    match document:
+        case {"resolved_instances": int(resolved), "total_instances": int(total)} if total > 0:
+            raise Refusal(
+                reason(
+                    "own-swe-report",
+                    "A SWE-bench report does not name its question set. "
+                    "If these {questions} are all of SWE-bench Verified, type swe-bench-verified={score}.",
+                    questions=total,
+                    score=f"{resolved / total:.1%}",
+                )
+            )
+    raise Refusal(
+        reason(
+            "own-other-file",
+            "It holds no results of Inspect, lm-evaluation-harness, lighteval, EvalScope or Every Eval Ever. "
+            "Type another harness's score, as in gpqa-diamond=62%.",
+        )
+    )
 
 
 def _header(path: Path) -> bytes:

@@ -1,17 +1,21 @@
 """lighteval results: one model on several tasks."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct, field
 
-from thetaboard.harnesses.runs import Measure, TaskRun, as_score, checkpoint
+from thetaboard.harnesses.runs import ACCURACY, Measure, TaskRun, as_score, checkpoint, setting_of
 
 _LOG_LIKELIHOOD = ("LOGPROBS", "PERPLEXITY")
+_ONE_TRY = re.compile(r"(\w+_)?pass@(1|k:k=1)(\D.*)?|avg@.*")
+_REPEATS = re.compile(r"(?:n=|avg@|avg@k:k=|@1:)(\d{1,6})")
 
 
 class _ModelConfig(Struct):
     revision: str | None = None
+    generation_parameters: object = None
 
 
 class _General(Struct):
@@ -39,7 +43,8 @@ class _File(Struct):
 def read(document: object) -> Iterator[TaskRun]:
     file = msgspec.convert(document, _File, strict=False)
     general = file.config_general
-    revision = general.model_config.revision if isinstance(general.model_config, _ModelConfig) else None
+    model = general.model_config if isinstance(general.model_config, _ModelConfig) else _ModelConfig()
+    setting = setting_of(model.generation_parameters)
     configs = {_task_name(key): task for key, task in file.config_tasks.items()}
     for key, values in file.results.items():
         name = _task_name(key)
@@ -48,18 +53,25 @@ def read(document: object) -> Iterator[TaskRun]:
         task = configs.get(name, _Task())
         yield TaskRun(
             harness="lighteval",
-            model=checkpoint(general.model_name, revision),
+            model=checkpoint(general.model_name, model.revision),
+            setting=setting,
             task=name,
             measures=tuple(
-                Measure(metric, None, as_score(value))
-                for metric, value in values.items()
-                if not metric.endswith("_stderr")
+                _measure(metric, value) for metric, value in values.items() if not metric.endswith("_stderr")
             ),
             questions=task.effective_num_docs if task.effective_num_docs > 0 else None,
             limit=general.max_samples,
             generated=not any(isinstance(m, _Metric) and m.category in _LOG_LIKELIHOOD for m in task.metrics),
             arguments={"subset": task.hf_subset} if task.hf_subset else {},
         )
+
+
+def _measure(metric: str, value: object) -> Measure:
+    """`pass@1:4_samples`, `pass@k:k=1&n=4` and `avg@4` are all the mean of four single tries."""
+    if not _ONE_TRY.fullmatch(metric):
+        return Measure(metric, None, as_score(value))
+    repeats = _REPEATS.search(metric)
+    return Measure(ACCURACY, metric, as_score(value), int(repeats[1]) if repeats else 1)
 
 
 def _task_name(key: str) -> str:

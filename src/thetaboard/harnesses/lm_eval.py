@@ -6,19 +6,21 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
-from thetaboard.harnesses.runs import Measure, TaskRun, as_score, checkpoint
+from thetaboard.harnesses.runs import Measure, TaskRun, as_score, checkpoint, setting_of
 
 _NAMING_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
 
 
 class _Config(Struct):
     model_args: str | dict[str, object] | None = None
+    gen_kwargs: object = None
     limit: Annotated[float, Meta(ge=0, le=1e12)] | None = None
     """A count or, below 1, a share."""
 
 
 class _Task(Struct):
     output_type: str = "generate_until"
+    generation_kwargs: object = None
 
 
 class _Counts(Struct):
@@ -39,17 +41,20 @@ def read(document: object) -> Iterator[TaskRun]:
     measured = {task: measures for task, values in file.results.items() if (measures := tuple(_measures(values)))}
     grouped = {part for group in measured for part in file.group_subtasks.get(group, ())}
     model, limit = _model(file), file.config.limit
+    common = setting_of(file.config.model_args, file.config.gen_kwargs)
     for task, measures in measured.items():
         parts = file.group_subtasks.get(task) or [task]
+        configs = [file.configs.get(part, _Task()) for part in parts]
         questions = sum(file.counts.get(part, _Counts()).effective or 0 for part in parts) or None
         yield TaskRun(
             harness="lm-eval",
             model=model,
+            setting=common or setting_of([config.generation_kwargs for config in configs]),
             task=task,
             measures=measures,
             questions=questions,
             limit=int(limit) if limit and (limit >= 1 or not questions) else None,
-            generated=all(file.configs.get(part, _Task()).output_type == "generate_until" for part in parts),
+            generated=all(config.output_type == "generate_until" for config in configs),
             in_group=task in grouped,
         )
 

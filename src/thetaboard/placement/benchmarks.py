@@ -33,11 +33,6 @@ class Benchmarks:
             if not test.startswith(source):
                 shortened[_spelling(rest)].add(key)
 
-    def named(self, name: str) -> str | None:
-        """The one benchmark with just this name."""
-        found = self._spellings[1].get(_spelling(name), set())
-        return min(found) if len(found) == 1 else None
-
     def questions(self, key: str) -> int | None:
         benchmark = self._known[key]
         estimated = isinstance(benchmark, SiIqBenchmark) and benchmark.items_origin != "defined"
@@ -54,7 +49,11 @@ class Benchmarks:
         words = "-".join(re.findall(r"[^\W_]+", name.casefold()))
         close = [key for key in sorted(self.usable()) if f"-{words}-" in f"-{key}-"]
         if close := close or get_close_matches(name.casefold(), self.usable()):
-            return reason("own-unknown-near", "No benchmark has this name. Similar ones: {ids}.", ids=listed(close))
+            return reason(
+                "own-unknown-near",
+                "No benchmark has this name. If it is the very same test as one of these, use that name: {ids}.",
+                ids=listed(close),
+            )
         return unknown()
 
     def fault(self, key: str) -> Reason | None:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from thetaboard.values.accuracy import Forecast
-from thetaboard.values.boards import SiIqModel, WeightedModel
+from thetaboard.values.boards import BoardModel, Bounded, SiIqModel, WeightedModel
 from thetaboard.values.reasons import Reason
 
 
@@ -14,6 +14,8 @@ class OwnResult(Struct, frozen=True, kw_only=True):
     """As the user or the harness named it."""
     origin: str
     model: str | None = None
+    setting: str | None = None
+    """How much the model was allowed to reason, if the file says."""
     filter: str | None = None
     notes: tuple[Reason, ...] = ()
 
@@ -47,10 +49,17 @@ class Placement(Struct, frozen=True, kw_only=True):
     simulated: bool
     results: tuple[OwnResult, ...]
     left_out: tuple[Unused, ...]
-    si_iq: SiIqModel | None
-    """None if no result is on one of that method's benchmarks."""
-    domain_weighted: WeightedModel | None
+    scored: dict[str, BoardModel]
+    """By method. A method is missing if it gives a bound, or if no result is on one of its benchmarks."""
+    bounded: dict[str, Bounded]
+    """By method, where the results say only "at most this" or "at least this"."""
     neighbours: dict[str, tuple[Neighbour, ...]]
+    """For every method; empty without a score."""
+    si_iq: SiIqModel | None
+    """This and the next are in `scored` too."""
+    domain_weighted: WeightedModel | None
+    warnings: tuple[Reason, ...]
+    """Results that contradict each other, or look like a broken run."""
     forecasts: tuple[Forecast, ...]
     next_benchmarks: tuple[NextBenchmark, ...]
     """The one that narrows the interval most comes first."""

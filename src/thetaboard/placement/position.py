@@ -1,6 +1,6 @@
 """Where a model's results put it, with every public parameter frozen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -11,9 +11,14 @@ from thetaboard.placement.outcome import Neighbour, NextBenchmark
 from thetaboard.placement.tasks import task_names
 from thetaboard.values.accuracy import Forecast
 from thetaboard.values.boards import Board, SiIqBoard
+from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.tables import Model, Result, Table
 
 NEIGHBOURS_EACH_SIDE = 2
+BELOW_CHANCE = 3.0
+"""Standard deviations of guessing."""
+USUAL_ZEROS = 0.05
+"""Where this share of the public models score 0, another 0 is no surprise."""
 
 
 def neighbours(board: Board, score: float) -> tuple[Neighbour, ...]:
@@ -22,6 +27,22 @@ def neighbours(board: Board, score: float) -> tuple[Neighbour, ...]:
     above = sum(model.score >= score for model in models)
     near = models[max(above - NEIGHBOURS_EACH_SIDE, 0) : above + NEIGHBOURS_EACH_SIDE]
     return tuple(Neighbour(name=model.name, slug=model.slug, score=model.score, rank=model.rank) for model in near)
+
+
+def unread_answers(public: Table, scores: Mapping[str, float]) -> Iterator[Reason]:
+    """A model that answers at all does not score 0 on an easy test, nor far less than guessing would."""
+    for key in sorted(scores.keys() & public.benchmarks.keys()):
+        benchmark, others = public.benchmarks[key], [each.score for each in public.results if each.benchmark == key]
+        guessing = (benchmark.chance * (1 - benchmark.chance) / (benchmark.items or 1)) ** 0.5
+        rare_zero = scores[key] == 0 and others.count(0) < USUAL_ZEROS * len(others)
+        if rare_zero or scores[key] < benchmark.chance - BELOW_CHANCE * guessing:
+            yield reason(
+                "own-unread-answers",
+                "{score} on {benchmark} usually means that answer extraction failed. "
+                "Read some of the run's outputs, and check its chat template and token limit.",
+                score=f"{scores[key]:.1%}",
+                benchmark=benchmark.name,
+            )
 
 
 def forecasts(public: Table, model: Model, scores: Mapping[str, float]) -> tuple[Forecast, ...]:
