@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from tests.tables.samples import simulated, write
 from thetaboard.api.workspace import Workspace
-from thetaboard.cli import own_data
+from thetaboard.cli import own_data, placements
 
 HEADER = "model,benchmark,score"
 
@@ -26,7 +26,7 @@ def test_score_prints_only_json_even_when_it_writes_a_file(table, tmp_path):
 
 
 def test_score_prints_its_assumptions(table):
-    assert "read as fractions" in run(own_data.score, table, "--method", "domain-weighted").stdout
+    assert "From 0 to 1, higher is better" in run(own_data.score, table, "--method", "domain-weighted").stdout
 
 
 def test_forecast_of_a_table_needs_no_workspace(table, tmp_path):
@@ -40,7 +40,7 @@ def test_forecast_of_a_table_needs_no_workspace(table, tmp_path):
     }
     result = run(own_data.forecast, *arguments)
     assert "not measurements" in result.stdout
-    assert "read as fractions" in result.stderr
+    assert "From 0 to 1, higher is better" in result.stderr
     assert not (tmp_path / "none").exists()
 
 
@@ -59,9 +59,9 @@ def test_place_prints_its_findings_and_stores_nothing(tmp_path):
     workspace.update()
     benchmark = next(each for each in workspace.board().benchmarks if not each.rated)
     before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
-    printed = run(own_data.place, f"{benchmark.id}=60%", "nothing=1%", "--name", "Ours", *folder).stdout
+    printed = run(placements.place, f"{benchmark.id}=60%", "nothing=1%", "--name", "Ours", *folder).stdout
     assert all(
         text in printed for text in ("Ours: self-reported", "90% interval", "Left out", "Neighbours", "Run next")
     )
-    assert json.loads(run(own_data.place, f"{benchmark.id}=60%", "--json", *folder).stdout)["self_reported"]
+    assert json.loads(run(placements.place, f"{benchmark.id}=60%", "--json", *folder).stdout)["self_reported"]
     assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before

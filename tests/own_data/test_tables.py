@@ -37,7 +37,7 @@ def test_a_bare_table_ranks_its_models_and_says_what_was_waived(folder, method):
     board = score(folder / "results.csv", method)
     assert [model.rank for model in board.models] == list(range(1, 41))
     assert board.models[0].name > "Model 35" > "Model 05" > board.models[-1].name
-    assert codes(board) >= {"table-default-domain", "table-waived"}
+    assert codes(board) >= {"table-default", "table-waived"}
 
 
 @pytest.mark.parametrize("method", ["si-iq", "domain-weighted"])

@@ -6,8 +6,12 @@ import pytest
 
 from tests.tables.samples import workbook
 from thetaboard.tables import grid
-from thetaboard.tables.grid import read_grid, read_sheets
+from thetaboard.tables.grid import read_grids
 from thetaboard.values.reasons import ThetaboardError
+
+
+def read_grid(data, name):
+    return next(iter(read_grids(data, name).values()))
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", ", ", " | "])
@@ -43,7 +47,7 @@ def test_another_encoding_is_named_with_its_line():
 
 def test_a_workbook_keeps_its_row_numbers_and_gives_text():
     data = workbook(empty=[], scores=[[], ["model", "score", "day"], [4, 0.25, date(2025, 1, 2)], ["x", "#DIV/0!"]])
-    assert list(read_sheets(data, "t.xlsx")) == ["scores"]
+    assert list(read_grids(data, "t.xlsx")) == ["scores"]
     assert read_grid(data, "t.xlsx")[1:] == [(3, ["4", "0.25", "2025-01-02"]), (4, ["x", "#DIV/0!", ""])]
 
 

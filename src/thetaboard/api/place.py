@@ -1,7 +1,6 @@
 """Places a private model on a workspace's boards."""
 
-from collections.abc import Collection
-from typing import cast
+from typing import Any, cast
 
 from thetaboard.api.workspace import Workspace
 from thetaboard.identity.slugs import slugs_for
@@ -10,7 +9,7 @@ from thetaboard.placement.benchmarks import Benchmarks
 from thetaboard.placement.inputs import Choices, Input, Inputs
 from thetaboard.placement.outcome import Placement
 from thetaboard.placement.position import forecasts, neighbours, next_benchmarks, unread_answers
-from thetaboard.tables.units import Unit
+from thetaboard.tables.options import Options
 from thetaboard.values.boards import BoardModel, Bounded, SiIqBoard, SiIqModel, WeightedModel
 from thetaboard.values.tables import Model
 
@@ -24,9 +23,7 @@ def place(
     model: str | None = None,
     same_model: bool = False,
     answer_filter: str | None = None,
-    unit: Unit | None = None,
-    sheet: str | None = None,
-    ignore: Collection[str] = (),
+    **reading: Any,
 ) -> Placement:
     """Scores self-reported results with the boards' frozen parameters. The workspace is only read.
 
@@ -36,9 +33,7 @@ def place(
     methods = configured({})
     boards = {key: workspace.board(key) for key in methods}
     benchmarks = Benchmarks(boards.values())
-    choices = Choices(
-        model=model, same_model=same_model, answer_filter=answer_filter, unit=unit, sheet=sheet, ignore=ignore
-    )
+    choices = Choices(model=model, same_model=same_model, answer_filter=answer_filter, reading=Options(**reading))
     given = Inputs(inputs, benchmarks, choices)
     results = given.results()
     public, scores = workspace.table(), {result.benchmark: result.score for result in results}

@@ -1,14 +1,14 @@
 """Scores, forecasts, backtests and a site for a table of the user's own. None of these needs a workspace.
 
-A table is the path of a CSV, TSV or XLSX file or of a folder, a pandas or polars frame, or a dict of frames named
-`results`, `benchmarks` and `models`. `unit`, `sheet` and `ignore` settle what it leaves ambiguous. It may also be
+A table is the path of a file or folder, a pandas or polars frame, or a dict of frames named `results`, `benchmarks`
+and `models`. Keywords named like the command line's reading options settle what it leaves ambiguous. It may also be
 what `read_table` returned, whose `assumptions` say how it was read.
 """
 
 import os
 from datetime import date, datetime
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,8 +17,8 @@ from thetaboard.api.moments import utc_moment
 from thetaboard.folders import replace_folder, stamp_of
 from thetaboard.identity.lookup import find_model
 from thetaboard.methods.registry import METHODS, method_named
-from thetaboard.tables.parts import TableSource
-from thetaboard.tables.reader import OwnTable, TableOptions, read_table
+from thetaboard.tables.reader import OwnTable, read_table
+from thetaboard.tables.sheets import TableSource
 from thetaboard.tables.trials import read_folds, read_newcomers
 from thetaboard.values.accuracy import Accuracy, Forecast
 from thetaboard.values.boards import Board
@@ -30,9 +30,7 @@ AnyTable = TableSource | OwnTable
 _SITE_STAMP = "table"
 
 
-def score(
-    table: AnyTable, method: str = "si-iq", now: datetime | None = None, **reading: Unpack[TableOptions]
-) -> Board:
+def score(table: AnyTable, method: str = "si-iq", now: datetime | None = None, **reading: Any) -> Board:
     """Calibrates on the table and scores its models. Raises `Refusal` if it is too small, saying what it lacks."""
     board = method_named(method).own_board(_read(table, reading), utc_moment(now).date())
     if board.refusal:
@@ -40,20 +38,26 @@ def score(
     return board
 
 
-def forecast_table(table: AnyTable, model: str | None = None, **reading: Unpack[TableOptions]) -> tuple[Forecast, ...]:
-    """Every empty cell, or one model's, under the names in the table."""
+def forecast_table(table: AnyTable, model: str | None = None, **reading: Any) -> tuple[Forecast, ...]:
+    """Every empty cell, or one model's, under the names in the table and in each benchmark's own direction."""
     from thetaboard.forecast.predict import forecast
 
-    known = _read(table, reading).table
-    cells = None
+    own = _read(table, reading)
+    known, cells = own.table, None
     if model is not None:
         slug = find_model(known.models, model).slug
         taken = {result.benchmark for result in known.results if result.model == slug}
         cells = [(slug, benchmark) for benchmark in known.benchmarks if benchmark not in taken]
-    return tuple(replace(each, model=known.models[each.model].name) for each in forecast(known, cells))
+    named = (replace(each, model=known.models[each.model].name) for each in forecast(known, cells))
+    return tuple(
+        replace(each, score=1 - each.score, low=1 - each.high, high=1 - each.low)
+        if each.benchmark in own.lower_is_better
+        else each
+        for each in named
+    )
 
 
-def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Unpack[TableOptions]) -> Accuracy:
+def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Any) -> Accuracy:
     """Held-out errors, on the table's own `folds` and `newcomers` if it has them, and checks of the boards."""
     from thetaboard.forecast.backtest import backtest
     from thetaboard.methods.checks import index_checks
@@ -69,9 +73,7 @@ def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Unpa
     return Accuracy(errors=errors, index=index_checks(dict.fromkeys(boards, own.table), boards, today, METHODS))
 
 
-def table_site(
-    table: AnyTable, folder: str | os.PathLike[str], now: datetime | None = None, **reading: Unpack[TableOptions]
-) -> None:
+def table_site(table: AnyTable, folder: str | os.PathLike[str], now: datetime | None = None, **reading: Any) -> None:
     """Writes a site with every board and the forecasts. `folder` must be new, empty, or an earlier table's site."""
 
     from thetaboard.datafiles import files
@@ -114,7 +116,7 @@ def _boards(own: OwnTable, today: date) -> dict[str, Board]:
     return {key: method.own_board(own, today) for key, method in METHODS.items()}
 
 
-def _read(table: AnyTable, reading: TableOptions) -> OwnTable:
+def _read(table: AnyTable, reading: dict[str, Any]) -> OwnTable:
     return table if isinstance(table, OwnTable) else read_table(table, **reading)
 
 

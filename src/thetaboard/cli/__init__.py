@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from thetaboard import __version__
-from thetaboard.cli import boards, models, own_data, review, running, sites, status
+from thetaboard.cli import boards, models, own_data, placements, review, running, sites, status
 from thetaboard.cli.options import demo_option, folder_option, json_option
 from thetaboard.cli.output import say
 
@@ -54,7 +54,7 @@ class _Commands(click.Group):
         own_data.score,
         own_data.forecast,
         own_data.backtest,
-        own_data.place,
+        placements.place,
         models.resolve,
         status.status,
         review.review,

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import functools
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -85,3 +86,42 @@ def workspace_option(command: Callable[..., None]) -> Callable[..., None]:
         command(workspace=Workspace(folder, demo=demo), **arguments)
 
     return with_workspace
+
+
+def _choice(name: str, *choices: str, help: str) -> Any:
+    return click.option(name, type=click.Choice(choices, case_sensitive=False), help=help)
+
+
+def _repeatable(name: str, metavar: str, help: str) -> Any:
+    return click.option(name, multiple=True, metavar=metavar, help=help)
+
+
+_READING = (
+    click.option("--sheet", metavar="NAME", help="The sheet, or the table of a file, that holds the results."),
+    _repeatable("--ignore", "NAME", "Leave out a column, benchmark or task."),
+    _repeatable("--column", "FIELD=HEADING", "The column that holds the model, benchmark or score."),
+    _repeatable("--where", "COLUMN=VALUE", "Read only the rows with this value."),
+    _repeatable("--split", "COLUMN", "Keep apart the runs that differ in this column."),
+    _choice("--unit", "percent", "fraction", "per-benchmark", help="What scores with no % sign are."),
+    _repeatable("--scale", "[NAME=]RANGE", "What a benchmark's scores run over, such as 10 or 1-5."),
+    _repeatable("--better", "[NAME=]lower|higher", "Which way a benchmark's scores are better."),
+    _repeatable("--number", "[NAME=]N", "The number to take from a cell that has several."),
+    _choice("--repeats", "mean", "first", "last", help="What counts if a result is given more than once."),
+    _choice("--odd", "skip", "keep", help="What to do with odd cells, such as text, -1 or a stray 0."),
+)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say how to read a table. A table's doubts are shown with the command line that settles them."""
+
+    @functools.wraps(command)
+    def settling(**arguments: Any) -> None:
+        from thetaboard.tables.options import Doubts
+        from thetaboard.values.reasons import ThetaboardError
+
+        try:
+            command(**arguments)
+        except Doubts as doubts:
+            raise ThetaboardError(doubts.explain(["thetaboard", *sys.argv[1:]])) from None
+
+    return functools.reduce(lambda inner, option: option(inner), reversed(_READING), settling)

@@ -1,19 +1,51 @@
-"""A placed model, for the terminal."""
+"""The `place` command."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from thetaboard.cli.forecasts import percent_range
-from thetaboard.cli.output import DEMO_NOTE, percent, say, sentences, span, table
+from thetaboard.cli.options import json_option, reading_options, workspace_option
+from thetaboard.cli.output import DEMO_NOTE, emit, percent, progress, say, sentences, span, table
 from thetaboard.methods.registry import METHODS
 from thetaboard.values.boards import BoardModel, Bounded, SiIqModel
 
 if TYPE_CHECKING:
+    from thetaboard.api.workspace import Workspace
     from thetaboard.placement.outcome import Neighbour, Placement
 
 NEXT_SHOWN = 3
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="FILE_OR_RESULT...")
+@click.option("--name", help="What to call the model. Default: its name in the files.")
+@click.option("--model", metavar="NAME", help="The model to take, if the files hold several.")
+@click.option("--same-model", is_flag=True, help="The files name one model in different ways.")
+@click.option(
+    "--filter", "answer_filter", metavar="NAME", help="The answer filter or scorer to take, if a task has several."
+)
+@reading_options
+@json_option
+@workspace_option
+def place(workspace: Workspace, inputs: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Put your own model on the public scales.
+
+    Give results as BENCHMARK=SCORE, in a table, or as the files or log folders of Inspect, lm-evaluation-harness,
+    lighteval or Every Eval Ever. Nothing is stored or sent anywhere.
+
+    \b
+    Examples:
+      thetaboard place gpqa-diamond=71% math-level-5=88% --name "Our model"
+      thetaboard place logs/ simpleqa-verified=0.31
+      thetaboard place scores.csv --model run-7 --json
+    """
+    with progress("Placing"):
+        placement = workspace.place(*inputs, **options)
+    emit(placement, as_json, print_placement)
 
 
 def print_placement(placement: Placement) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from math import isclose
 from pathlib import Path
@@ -17,9 +17,9 @@ from thetaboard.placement.outcome import OwnResult, Unused
 from thetaboard.placement.tasks import identify, judge
 from thetaboard.tables.names import fold, listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_percent, parse_number
-from thetaboard.tables.parts import Frame, files_of, read_parts
+from thetaboard.tables.options import Options
 from thetaboard.tables.reader import read_scores
-from thetaboard.tables.units import Unit
+from thetaboard.tables.sheets import Frame, files_of
 from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
 
@@ -38,12 +38,10 @@ class Choices(Struct, frozen=True, kw_only=True):
     model: str | None = None
     same_model: bool = False
     answer_filter: str | None = None
-    unit: Unit | None = None
-    sheet: str | None = None
-    ignore: Collection[str] = ()
+    reading: Options
 
     def ignores(self, name: str) -> bool:
-        return fold(name) in map(fold, self.ignore)
+        return self.reading.ignores(name)
 
     def wants(self, label: str | None) -> bool:
         """A name with no setting asks for the model at any."""
@@ -105,7 +103,7 @@ class Inputs:
         return [result for result in found if _label(result) in (None, *labels)]
 
     def _read_typed(self, pairs: list[tuple[str, str]]) -> None:
-        scores, unit = [], self.choices.unit
+        scores, unit = [], self.choices.reading.unit
         for name, text in pairs:
             if isinstance(why := identify(name, self.benchmarks), Reason):
                 self.left_out.append(Unused(task=name, origin=TYPED, reasons=(why,)))
@@ -150,9 +148,11 @@ class Inputs:
             self._add(run, str(file))
 
     def _read_table(self, given: str | os.PathLike[str] | Frame) -> None:
-        sheet = read_parts(given, self.choices.sheet)["results"]
-        for (model, name), score in read_scores(sheet, self.choices.unit, self.choices.ignore, self.notes).items():
-            self._add(TaskRun(model=model or None, task=name, measures=(Measure(ACCURACY, None, score),)), sheet.name)
+        reading = read_scores(given, self.choices.reading, lambda entry: True)
+        self.notes += reading.notes
+        for entry in reading.entries:
+            measures = (Measure(ACCURACY, None, entry.score),)
+            self._add(TaskRun(model=entry.model or None, task=entry.benchmark, measures=measures), reading.sheet.name)
 
     def _add(self, run: TaskRun, origin: str) -> None:
         self._labels.add(_label(run))

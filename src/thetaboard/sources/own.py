@@ -10,7 +10,7 @@ from thetaboard.sources.fetch import Fetcher, is_address, public_address, read_f
 from thetaboard.sources.options import OwnBenchmark, OwnSource, SourceOptions
 from thetaboard.sources.reader import Documents, Reader
 from thetaboard.sources.runs import Details, combine, number, read_benchmark, setting
-from thetaboard.tables.grid import read_grid
+from thetaboard.tables.grid import read_grids
 from thetaboard.tables.names import fold
 from thetaboard.tables.numbers import is_blank, is_percent
 from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
@@ -72,7 +72,7 @@ class OwnReader(Reader):
         """The rows under the header, whose columns take the config's spelling."""
         require_data(self.file, document.data)
         try:
-            lines = read_grid(document.data, self.file)
+            lines = next(iter(read_grids(document.data, self.file).values()), [])
         except ThetaboardError as error:
             raise Refusal(reason("source-table", "The table cannot be read. {detail}", detail=str(error))) from error
         needed = {self.own.model_column, *filter(None, [self.own.setting_column])}

@@ -1,4 +1,4 @@
-"""The bytes of a CSV, TSV or XLSX file as numbered rows of text."""
+"""The bytes of a CSV, TSV, XLSX, JSON or Markdown file as numbered rows of text."""
 
 import csv
 import io
@@ -6,8 +6,10 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, groupby, islice
+from functools import cache
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from thetaboard.values.reasons import ThetaboardError
 
@@ -17,12 +19,18 @@ Row = tuple[int, list[str]]
 MAX_BYTES = 50_000_000
 MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
+MAX_MARKDOWN = 2_000_000
+MAX_CELL = 5_000
+"""The characters of a cell that are read."""
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _END = "\uffff"
 _SEPARATORS = "\t;,|"
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*|[-:| ]{3,}")
 """Excel's separator hint, and the fence and rule of a table copied from Markdown."""
+_JSON = re.compile(r"\s*(\[\s*)?\{|\s*\[\s*\]\s*$")
+_MARKDOWN_RULE = re.compile(r"^[ |:]{0,9}-+[ :]*\|[-:| ]*\r?$", re.MULTILINE)
+_LINK = re.compile(r"<(a|span) |\]\(http")
 
 
 def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -36,13 +44,8 @@ def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
     return data
 
 
-def read_grid(data: bytes, name: str) -> list[Row]:
-    """The non-empty rows of a text table, or of a workbook's first sheet that has any."""
-    return next(iter(read_sheets(data, name).values()), [])
-
-
-def read_sheets(data: bytes, name: str) -> dict[str, list[Row]]:
-    """The non-empty rows of each visible, non-empty sheet. A text table is one sheet with the name ''."""
+def read_grids(data: bytes, name: str) -> dict[str, list[Row]]:
+    """The non-empty rows of each visible sheet, list of records or Markdown table, by title. A CSV file's is ''."""
     if len(data) > MAX_BYTES:
         raise ThetaboardError(f"{name} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
     if data.startswith(_OLD_EXCEL):
@@ -50,10 +53,12 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[Row]]:
     if data.startswith(_ZIP):
         from thetaboard.tables.workbook import workbook_cells
 
-        sheets = {sheet: rows_of(cells, name) for sheet, cells in workbook_cells(data, name, MAX_CELLS).items()}
+        grids = {title: rows_of(cells, name) for title, cells in workbook_cells(data, name, MAX_CELLS).items()}
+    elif _JSON.match(text := decode(data, name)):
+        grids = {title: _record_rows(records, name) for title, records in _json_records(text, name).items()}
     else:
-        sheets = {"": _kept(_text_rows(decode(data, name), name), name)}
-    return {sheet: rows for sheet, rows in sheets.items() if rows}
+        grids = _markdown_grids(text, name) or {"": _kept(_text_rows(text, name), name)}
+    return {title: rows for title, rows in grids.items() if rows}
 
 
 def rows_of(cells: Iterable[Iterable[object]], name: str) -> list[Row]:
@@ -77,7 +82,7 @@ def check_size(rows: int, cells: int, name: str) -> None:
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else str(cell).strip()[:MAX_CELL]
 
 
 def _kept(rows: Iterable[Row], name: str) -> list[Row]:
@@ -85,6 +90,8 @@ def _kept(rows: Iterable[Row], name: str) -> list[Row]:
     for row in rows:
         cells += len(row[1])
         check_size(row[0], cells, name)
+        if _LINK.search("".join(row[1])):
+            row[1][:] = [_plain(cell) if _LINK.search(cell) else cell for cell in row[1]]
         if any(row[1]):
             kept.append(row)
     return kept
@@ -105,7 +112,7 @@ def _text_rows(text: str, name: str) -> Iterable[Row]:
             if joined.endswith(_END):
                 break
             if not _NOT_A_ROW.fullmatch(joined):
-                yield line, list(map(str.strip, cells))
+                yield line, [cell.strip()[:MAX_CELL] for cell in cells]
             line = reader.line_num + 1
     raise ThetaboardError(f"{name}, line {line}: a cell is too long or never ends. Is a closing quote missing?")
 
@@ -115,3 +122,75 @@ def _longest_split_run(sample: str, separator: str) -> int:
     lines = islice(filter(str.strip, io.StringIO(sample, newline="")), 200)
     splits = (len(cells) > 1 for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True))
     return max((len(list(run)) for split, run in groupby(splits) if split), default=0)
+
+
+def _json_records(text: str, name: str) -> dict[str, list[Any]]:
+    """A list of records, one record to a line, an object that holds such lists, or records by name."""
+    try:
+        documents = text.strip().split("\n") if re.match(r"\s*\{.*\}\s*\n\{", text) else [text]
+        value, *more = [json.loads(document) for document in documents if document.strip()]
+    except (ValueError, RecursionError) as error:
+        raise ThetaboardError(f"{name} is not valid JSON: {error}.") from None
+    if more or isinstance(value, list):
+        return {"": [value, *more] if more else value}
+    lists = {key: each for key, each in value.items() if each and isinstance(each, list) and isinstance(each[0], dict)}
+    by_name = all(isinstance(each, dict) for each in value.values())
+    return lists or {"": [{"": key} | each for key, each in value.items()] if by_name else [value]}
+
+
+def _record_rows(records: list[Any], name: str) -> list[Row]:
+    """A record's number stands for its line."""
+    if not all(isinstance(record, dict) for record in records):
+        raise ThetaboardError(f'{name} is no list of records, such as [{{"model": "A", "Quiz": 0.5}}].')
+    flat = [dict(_fields(record)) for record in records]
+    header = list(dict.fromkeys(chain.from_iterable(flat)))
+    check_size(len(flat), len(flat) * len(header), name)
+    return [(line - 1, cells) for line, cells in rows_of([header, *(map(row.get, header) for row in flat)], name)]
+
+
+def _fields(record: dict[str, Any], path: str = "") -> Iterable[tuple[str, object]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and len(path) < 200:
+            yield from _fields(value, path if key in ("scores", "results") else f"{path}{key}.")
+        else:
+            yield path + key, "…" if isinstance(value, list) else value
+
+
+def _markdown_grids(text: str, name: str) -> dict[str, list[Row]]:
+    """Each table is titled by the heading above it."""
+    if not _MARKDOWN_RULE.search(text):
+        return {}
+    if len(text) > MAX_MARKDOWN:
+        raise ThetaboardError(f"{name} is past the limit of {MAX_MARKDOWN:,} characters for Markdown. Save it as CSV.")
+    grids: dict[str, list[Row]] = {}
+    title = "Table"
+    for token, following in pairwise(_markdown(inline=False).parse(text)):
+        if token.type == "heading_open":
+            title = _plain(following.content)
+        elif token.type == "table_open":
+            rows = grids[f"{title} {len(grids) + 1}" if title in grids else title] = []
+        elif token.type == "tr_open":
+            rows.append((token.map[0] + 1, []))
+        elif token.type in ("th_open", "td_open"):
+            rows[-1][1].append(_plain(following.content[:MAX_CELL]))
+    return {title: _kept(rows, name) for title, rows in grids.items()}
+
+
+@cache
+def _markdown(inline: bool) -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt().enable(["table", "strikethrough"]).disable([] if inline else "inline")
+
+
+def _plain(cell: str) -> str:
+    """What a reader sees of a cell's Markdown and HTML."""
+    if not re.search(r"[<\[*_`&\\]", cell):
+        return cell
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(_markdown(inline=True).renderInline(cell))
+    # Joined to a score, a raised digit would change it.
+    for node in page.css("br, sup, sub"):
+        node.replace_with(f" ({node.text()})" if node.text() else " ")
+    return " ".join(page.text().split())

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
+_UNIT_MARK = re.compile(r"[ ,]?[(\[（]? ?(in )?[%％] ?[)\]）]?$| ?[(\[]0 ?[-–] ?1(00)?[)\]]$")
 
 
 def tidy(text: str) -> str:
@@ -25,12 +26,15 @@ def keyword(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
-def lookalikes(names: Iterable[str]) -> list[list[str]]:
-    """The groups of different names that fold alike."""
-    groups = defaultdict(list)
-    for name in names:
-        groups[fold(name)].append(name)
-    return [group for group in groups.values() if len(group) > 1]
+def without_unit(heading: str) -> str:
+    """`Quiz (%)` is the benchmark Quiz."""
+    return _UNIT_MARK.sub("", heading)
+
+
+@lru_cache(maxsize=10_000)
+def label(name: str) -> str:
+    """The same for a heading and for the ways in which an option may name it."""
+    return fold(without_unit(tidy(name)))
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -3,11 +3,17 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import islice
 
 _BLANKS = {"", "n/a", "n.a.", "na", "nan", "null", "none", "nil", "<na>", "nat", "#n/a", "?", "/", "tbd", "无", "暂无"}
 _DASHES = "-‐‑‒–—―−－ "
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’]\d{3})+", re.ASCII)
+_ERROR = re.compile(r"(±|\+/?-) ?[\d.,]+%?")
+_BETWEEN = re.compile(r"[/|@;()\[\]]+")
+_DATE = re.compile(r"(19|20)\d\d[-/]\d\d?\b.*|(\d\d?/){1,2}(19|20)\d\d")
+FOOTNOTE_MARKS = "*†‡§⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈ"
 
 
 def is_blank(text: str) -> bool:
@@ -26,6 +32,29 @@ def parse_number(text: str) -> float:
     if not _DECIMAL.fullmatch(digits) or not math.isfinite(number := float(digits.replace(",", "."))):
         raise ValueError(f"{text!r} is not a number")
     return number
+
+
+def parts_of(cell: str) -> list[str]:
+    """The values in a cell, without errors and footnote marks: 71.5 and 60 in `71.5* ± 0.3 / 60`."""
+    if _DECIMAL.fullmatch(cell) or _DATE.fullmatch(cell):
+        return [cell]
+    parts = (part.strip().strip(FOOTNOTE_MARKS).strip() for part in _BETWEEN.split(_ERROR.sub("", cell)))
+    return list(filter(None, parts)) or [cell]
+
+
+def is_number(text: str) -> bool:
+    try:
+        parse_number(text)
+    except ValueError:
+        return False
+    return True
+
+
+def are_numbers(cells: Iterable[str]) -> bool:
+    """Whether most filled cells start with a number, so that a mistyped score is reported and not passed over."""
+    firsts = (parts_of(cell)[0] for cell in cells if not is_blank(cell))
+    numeric = [is_number(first) for first in islice((first for first in firsts if not is_blank(first)), 1000)]
+    return 0 < sum(numeric) >= len(numeric) / 2
 
 
 def parse_count(text: str) -> int:

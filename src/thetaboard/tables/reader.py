@@ -1,34 +1,27 @@
-"""Reads a user's table, giving a stated default to whatever it leaves out."""
+"""Reads a user's table, says how, and gives a stated default to whatever it leaves out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
 from thetaboard.identity.slugs import slugs_for
-from thetaboard.tables.entries import read_entries
+from thetaboard.tables.entries import FACTS, Entry, Reading, read_entries
 from thetaboard.tables.facts import Facts, read_facts
-from thetaboard.tables.names import fold
-from thetaboard.tables.parts import TableSource, files_of, read_parts
-from thetaboard.tables.sheets import Sheet
-from thetaboard.tables.units import Unit, read_fractions
+from thetaboard.tables.names import label, listed
+from thetaboard.tables.options import Doubt, Doubts, Options
+from thetaboard.tables.scales import Scales
+from thetaboard.tables.sheets import Files, Sheet, TableSource, check_shape, files_of, load, parts_of_table
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
 from thetaboard.values.tables import Benchmark, Model, Result, Table
 
-NO_DOMAIN = "general"
-NO_EVALUATOR = "unknown"
 MAX_MODELS = 20_000
 MAX_BENCHMARKS = 2_000
+_DEFAULTS = {"domain": "general", "family": "itself", "evaluator": "unknown", "items": 100, "chance": 0, "ceiling": 1}
 
-
-class TableOptions(TypedDict, total=False):
-    """The options that settle what a file leaves ambiguous."""
-
-    unit: Unit | None
-    sheet: str | None
-    ignore: Collection[str]
-    """Columns or benchmarks to leave out."""
+Wanted = Callable[[Entry], bool]
+Read = TypeVar("Read")
 
 
 class OwnTable(Struct, frozen=True, kw_only=True):
@@ -36,105 +29,138 @@ class OwnTable(Struct, frozen=True, kw_only=True):
     reference: tuple[str, ...]
     """The slugs of the models that the table marks as its reference group."""
     unstated: frozenset[str]
-    """Those of `domain`, `family` and `evaluator` that some benchmark lacks."""
+    """The fields that some benchmark lacks."""
     assumptions: tuple[Reason, ...]
+    lower_is_better: frozenset[str]
+    """The benchmarks whose scores were reversed."""
     files: tuple[Path, ...]
     parts: dict[str, Sheet]
-    ignored: frozenset[str]
-    """Folded names."""
+    options: Options
 
 
-def read_table(
-    source: TableSource, *, unit: Unit | None = None, sheet: str | None = None, ignore: Collection[str] = ()
-) -> OwnTable:
-    parts = {part: each.without(ignore) for part, each in read_parts(source, sheet).items()}
-    results = parts["results"]
-    _check_ignored(parts, ignore)
-    if "score" in results.columns and "benchmark" in results.columns:
-        results.require("model", "benchmark", "score")
-    notes: list[Reason] = []
-    scores = read_scores(results, unit, ignore, notes)
-    names, ids = sorted({name for name, _ in scores}), sorted({benchmark for _, benchmark in scores})
-    if len(names) > MAX_MODELS or len(ids) > MAX_BENCHMARKS:
+def read_table(source: TableSource, **options: Any) -> OwnTable:
+    """Takes the fields of `Options`. Raises `Doubts` if the table can be read in more than one way."""
+    paths = tuple(files_of(source))
+    return _settled(load(source), Options(**options), lambda parts, reading: _table(parts, reading, paths))
+
+
+def read_scores(source: TableSource, options: Options, wanted: Wanted) -> Reading:
+    """The `wanted` entries, which the caller knows to be shares of right answers. The others raise no doubt."""
+
+    def read(parts: dict[str, Sheet], reading: Reading) -> Reading:
+        read_sheet(reading, parts.get("benchmarks"), wanted)
+        return reading
+
+    return _settled(load(source), options, read)
+
+
+def read_sheet(reading: Reading, benchmarks: Sheet | None = None, wanted: Wanted | None = None) -> Facts:
+    """Fills the reading, and returns the facts about its benchmarks."""
+    sheet, entries = reading.sheet, read_entries(reading)
+    models, names = {entry.model for entry in entries}, {entry.benchmark for entry in entries}
+    if not entries and not reading.doubts:
+        others = f" ({listed(reading.no_scores, 30)}). To count one, state its --scale" if reading.no_scores else ""
+        sheet.fail(sheet.line, f"there are no scores under the header{others}")
+    if len(models) > MAX_MODELS or len(names) > MAX_BENCHMARKS:
         raise ThetaboardError(
-            f"{results.name} is past the limit of {MAX_MODELS:,} models or {MAX_BENCHMARKS:,} benchmarks."
+            f"{sheet.name} is past the limit of {MAX_MODELS:,} models or {MAX_BENCHMARKS:,} benchmarks."
         )
-    of_models = read_facts("model", set(names), results, parts.get("models"), notes)
-    of_benchmarks = read_facts("benchmark", set(ids), results, parts.get("benchmarks"), notes)
-    slugs = slugs_for(names)
+    for entry in entries if wanted else ():
+        entry.wanted = wanted is not None and wanted(entry)
+    fields = ("scale", "better") if wanted else FACTS["benchmark"]
+    facts = read_facts("benchmark", fields, names | {entry.test for entry in entries}, benchmarks, reading)
+    reading.entries = Scales(reading, facts, shares=wanted is not None).read(entries)
+    if others := ", ".join(name for name in reading.no_scores if not reading.options.ignores(name)):
+        reading.notes.append(reason("table-no-scores", "Not counted, as no scores: {names}.", names=others))
+    if ignored := ", ".join(name for name in reading.options.ignore if label(name) in reading.names):
+        reading.notes.append(reason("table-ignored", "Left out by --ignore: {names}.", names=ignored))
+    if lines := listed(sorted(reading.marked)):
+        reading.notes.append(reason("table-marks", "Footnote marks were passed over (lines {lines}).", lines=lines))
+    return facts
+
+
+def _settled(files: Files, options: Options, read: Callable[[dict[str, Sheet], Reading], Read]) -> Read:
+    """Tries its own advice until the table reads, so that one doubt hides no other and the advice is known to work."""
+    name, doubts = files["results"][0], list[Doubt]()
+    while True:
+        try:
+            parts = parts_of_table(files, options)
+            for sheet in parts.values():
+                check_shape(sheet)
+            reading = Reading(parts["results"], options)
+            result = read(parts, reading)
+            found = reading.doubts
+        except Doubts as error:
+            found = list(error.doubts)
+        except ThetaboardError as error:
+            if doubts:
+                raise ThetaboardError(f"{Doubts(name, doubts).questions()}\nWithout those: {error}") from None
+            raise
+        if not (found or doubts):
+            return result
+        new = [doubt for doubt in found if doubt.setting not in {known.setting for known in doubts}]
+        doubts += new
+        if not new or any(doubt.open for doubt in new):
+            raise Doubts(name, doubts)
+        for doubt in new:
+            options = options.adding(*doubt.setting)
+
+
+def _table(parts: dict[str, Sheet], reading: Reading, files: tuple[Path, ...]) -> OwnTable:
+    sheet, options = reading.sheet, reading.options
+    stated = read_sheet(reading, parts.get("benchmarks"))
+    known = reading.names | {label(heading) for part in parts.values() for heading in part.headings}
+    named = (*options.ignore, *(text.partition("=")[0] for text in options.split))
+    for name in (*named, *options.by_name("scale"), *options.by_name("better"), *options.by_name("number")):
+        if name and label(name) not in known:
+            raise ThetaboardError(f"{sheet.name} has no column or benchmark named {name!r}, which an option names.")
+    if not (reading.entries or reading.doubts):
+        sheet.fail(sheet.line, "no scores are left to count")
+    if not all(entry.model for entry in reading.entries):
+        sheet.fail(sheet.line, "the header has no column named 'model'. Say which it is with --column model=HEADING")
+    entries = sorted(reading.entries, key=lambda entry: (entry.model, entry.benchmark))
+    slugs = slugs_for(sorted({entry.model for entry in entries}))
+    about = read_facts(
+        "model", FACTS["model"], {*slugs, *(e.typed_model for e in entries)}, parts.get("models"), reading
+    )
+    of_models = {entry.model: about[entry.typed_model] | about[entry.model] for entry in entries}
+    tests = dict(sorted({entry.benchmark: entry.test for entry in entries}.items()))
+    of_benchmarks = {name: stated[test] | stated[name] for name, test in tests.items()}
+    lacking = {field: sum(field not in facts for facts in of_benchmarks.values()) for field in _DEFAULTS}
+    defaults = [
+        reason(
+            "table-default",
+            "Benchmarks with no {field} ({count}) have the default: {value}.",
+            field=field,
+            count=count,
+            value=str(_DEFAULTS[field]),
+        )
+        for field, count in lacking.items()
+        if count
+    ]
     table = Table(
-        models={slugs[name]: _model(slugs[name], name, of_models) for name in names},
-        benchmarks={benchmark: _benchmark(benchmark, of_benchmarks) for benchmark in ids},
-        results=tuple(Result(slugs[name], benchmark, score) for (name, benchmark), score in sorted(scores.items())),
+        models={
+            slugs[name]: Model(
+                slug=slugs[name], name=name, developer=facts.get("developer"), released=facts.get("released")
+            )
+            for name, facts in of_models.items()
+        },
+        benchmarks={name: _benchmark(name, tests[name], facts) for name, facts in of_benchmarks.items()},
+        results=tuple(Result(slugs[entry.model], entry.benchmark, entry.score) for entry in entries),
     )
     return OwnTable(
         table=table,
-        reference=tuple(slugs[name] for name in names if of_models[name].get("reference")),
-        unstated=frozenset(
-            field for field in ("domain", "family", "evaluator") if any(field not in of_benchmarks[id] for id in ids)
-        ),
-        assumptions=(*notes, *_defaults(ids, of_benchmarks)),
-        files=tuple(files_of(source)),
+        reference=tuple(slugs[name] for name, facts in of_models.items() if facts.get("reference")),
+        unstated=frozenset(field for field, count in lacking.items() if count),
+        assumptions=(*reading.notes, *defaults),
+        lower_is_better=frozenset(reading.lower_is_better),
+        files=files,
         parts=parts,
-        ignored=frozenset(map(fold, ignore)),
+        options=options,
     )
 
 
-def read_scores(
-    sheet: Sheet, unit: Unit | None, ignore: Collection[str], notes: list[Reason]
-) -> dict[tuple[str, str], float]:
-    """Fractions by model and benchmark, as named in the sheet."""
-    entries = read_entries(sheet, ignore, notes) if sheet.rows else []
-    if not entries:
-        sheet.fail(sheet.line, "there are no scores under the header")
-    return read_fractions(entries, sheet, unit, notes)
-
-
-def _check_ignored(parts: dict[str, Sheet], ignore: Collection[str]) -> None:
-    sheet, headings = parts["results"], [heading for part in parts.values() for heading in part.headings]
-    in_rows = {name for _, (name,) in sheet.cells("benchmark")} if ignore and "benchmark" in sheet.columns else ()
-    present = {fold(name) for name in (*headings, *in_rows)}
-    if unknown := [name for name in ignore if fold(name) not in present]:
-        raise ThetaboardError(f"{sheet.name} has no column or benchmark named {unknown[0]!r} to ignore.")
-
-
-def _model(slug: str, name: str, facts: Facts) -> Model:
-    return Model(slug=slug, name=name, developer=facts[name].get("developer"), released=facts[name].get("released"))
-
-
-def _benchmark(name: str, facts: Facts) -> Benchmark:
-    defaults: dict[str, Any] = {"domain": NO_DOMAIN, "family": name, "evaluator": NO_EVALUATOR}
-    return Benchmark(id=name, name=name, **defaults | facts[name])
-
-
-def _defaults(ids: list[str], facts: Facts) -> Iterator[Reason]:
-    def lacking(field: str) -> int:
-        return sum(field not in facts[benchmark] for benchmark in ids)
-
-    if count := lacking("domain"):
-        yield reason(
-            "table-default-domain",
-            "Benchmarks with no domain ({count}) share the domain {domain}.",
-            count=count,
-            domain=NO_DOMAIN,
-        )
-    if count := lacking("family"):
-        yield reason(
-            "table-default-family", "Benchmarks with no family ({count}) each count as their own.", count=count
-        )
-    if count := lacking("evaluator"):
-        yield reason(
-            "table-default-evaluator", "Benchmarks with no evaluator ({count}) count as one evaluator's.", count=count
-        )
-    if count := lacking("items"):
-        yield reason(
-            "table-default-items", "Benchmarks with no count of items ({count}) are assumed to have 100.", count=count
-        )
-    if count := lacking("chance"):
-        yield reason(
-            "table-default-chance", "Benchmarks with no chance level ({count}) have a chance level of 0.", count=count
-        )
-    if count := lacking("ceiling"):
-        yield reason(
-            "table-default-ceiling", "Benchmarks with no ceiling ({count}) have a ceiling of 100%.", count=count
-        )
+def _benchmark(name: str, test: str, facts: dict[str, Any]) -> Benchmark:
+    """The versions of one test are one family."""
+    defaults: dict[str, Any] = {"domain": _DEFAULTS["domain"], "family": test, "evaluator": _DEFAULTS["evaluator"]}
+    return Benchmark(id=name, name=name, **defaults | {field: facts[field] for field in _DEFAULTS if field in facts})

@@ -52,7 +52,7 @@ def _labels(own: OwnTable, part: str, field: str, is_valid: Callable[[str], bool
     for line, (model, benchmark, text) in sheet.cells("model", "benchmark", field):
         cell, label = (slugs.get(find_model(model), ""), find_benchmark(benchmark) or ""), _label(text)
         if cell not in results:
-            if fold(benchmark) in own.ignored:
+            if own.options.ignores(benchmark):
                 continue
             sheet.fail(line, f"the results have no score for {model!r} on {benchmark!r}")
         if not is_valid(label):
