@@ -197,7 +197,7 @@ def _entries(reading: Reading, scored: list[int]) -> Iterator[Entry]:
             if test_at is not None and not name(test)
             else ""
         )
-        if lacking and are_numbers(cells[at] for at in filled):
+        if lacking and not is_total(model) and are_numbers(cells[at] for at in filled):
             cause = f"Line {line} has scores but no {lacking}"
             if reading.options.odd != "skip":
                 reading.doubt(cause, ("odd", "skip"), "Fill in the name to count them.")
