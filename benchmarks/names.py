@@ -9,7 +9,8 @@ from datetime import date
 from pathlib import Path
 from time import process_time
 
-from thetaboard.identity import Catalogue, Resolver, build_catalogue
+from thetaboard.identity.catalogue import Catalogue, build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.values.sources import Version
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from thetaboard.identity import Resolver, build_catalogue
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.reread import CheckerOptions, Claim, reread
 from thetaboard.reread.checker import second_opinions
 from thetaboard.sources import readers

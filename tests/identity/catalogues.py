@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from thetaboard.identity import build_catalogue
+from thetaboard.identity.catalogue import build_catalogue
 from thetaboard.values.sources import Version
 
 
@@ -32,7 +32,7 @@ VERSIONS = [
     version("skua-3-thinking", "Skua 3 Thinking"),
     version("auk-1-20260105", "Auk 1", "2026-01-05"),
     version("auk-1-20260820", "Auk 1 (August 2026)", "2026-08-20"),
-    version("auk-2-2607", "Auk 2 (Jul 2026)", "2026-07-15"),
+    version("auk-4-2607", "Auk 4 2607", "2026-07-15"),
     version("auk-3-turbo-instruct", "Auk 3 Turbo Instruct"),
     version("Wren-3-70B-A7B-Instruct", "Wren 3 70B-A7B", open_weights=True),
     version("wren-3-8b", "Wren 3 8B", open_weights=True),

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from tests.identity.catalogues import CATALOGUE, VERSIONS, version
-from thetaboard.identity import Catalogue, Resolver, build_catalogue
+from thetaboard.identity.catalogue import Catalogue, build_catalogue
+from thetaboard.identity.resolver import Resolver
 
 
 def names(catalogue):

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.identity.catalogues import CATALOGUE, version
-from thetaboard.identity import Resolver, build_catalogue
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.values.matches import NameDecision
 
 
@@ -64,3 +65,12 @@ def test_an_alias_for_all_sources_gives_way_to_the_catalogue():
     stable, preview = version("gemini-3.1-flash-lite"), version("gemini-3.1-flash-lite-preview")
     assert Resolver(build_catalogue([stable], None)).resolve(preview.id).model == "gemini-3-1-flash-lite"
     assert Resolver(build_catalogue([stable, preview], None)).resolve(preview.id).model.endswith("preview")
+
+
+def test_a_decision_covers_every_waiting_name_with_its_key_but_none_that_is_matched():
+    assert deciding({"name": "owl-2-30b-a3b", "model": "skua-3"}).resolve("Owl 2.0 30B").model == "skua-3"
+    assert deciding({"name": "skua-2.0", "model": None}).resolve("Skua 2").model == "skua-2"
+
+
+def test_rejecting_a_base_checkpoint_leaves_the_tuned_model():
+    assert deciding({"name": "Heron/Wren-3-70B", "model": None}).resolve("wren-3-70b").model == "wren-3-70b-a7b"

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.identity.catalogues import CATALOGUE
-from thetaboard.identity import Resolver
+from thetaboard.identity.resolver import Resolver
 from thetaboard.values.sources import Price
 
 

@@ -1,7 +1,11 @@
+import re
+
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.names import faults, read_catalogue, rows
-from thetaboard.identity import Resolver
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.identity.vocabulary import ALIASES
 
 
@@ -25,8 +29,9 @@ def test_each_listed_version_is_its_own_group_or_a_stated_exception(catalogue):
     assert {(match.model, match.why.code) for match in exceptions} == {
         (None, "name-other-product"),
         (None, "name-quantised"),
+        (None, "name-base"),
     }
-    assert len(exceptions) < 0.03 * len(matches)
+    assert len(exceptions) < 0.05 * len(matches)
 
 
 def test_every_alias_changes_what_the_rules_would_say(catalogue):
@@ -49,3 +54,19 @@ def test_arenas_respelling_loses_no_model(shared, catalogue):
     august = models("earlier")
     assert len(august) > 200
     assert august <= models("latest")
+
+
+def test_dating_every_group_changes_no_match(shared, catalogue):
+    def dated(model):
+        plain = model.released and model.released.year > 2022 and not re.search(r"\d{4}|\(", model.name)
+        return f"{model.name} ({model.released:%b %Y})" if plain else model.name
+
+    versions = [
+        row if len(listed) == 1 and row.id == row.group else replace(row, group=dated(catalogue.models[slug]))
+        for slug, listed in catalogue.versions.items()
+        for row in listed
+    ]
+    before, after = Resolver(catalogue), Resolver(build_catalogue(versions, catalogue))
+    for case in rows(shared / "names/cases.csv"):
+        name = case["name"], case["source"]
+        assert after.resolve(*name).model == before.resolve(*name).model, name

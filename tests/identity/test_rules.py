@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from tests.identity.catalogues import CATALOGUE, version
-from thetaboard.identity import Resolver, build_catalogue
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.values.sources import Origin, Run
 
 RESOLVER = Resolver(CATALOGUE)
@@ -135,7 +136,27 @@ def test_a_date_must_be_near_the_release(name, source, matched):
 def test_an_undated_name_belongs_to_an_undated_id_and_never_to_a_guess():
     assert model("Skua 2") == "Skua 2"
     assert RESOLVER.resolve("Auk 1", "arena").why.code == "name-ambiguous"
-    assert model("Auk 2") is None
+    assert model("Auk 4") is None
+
+
+@pytest.mark.parametrize("group", ["Owl 5", "Owl 5 (Mar 2026)", "Owl 5 (2026-03-10)", "Owl-5 (March 2026)"])
+def test_a_date_that_the_catalogue_adds_to_the_only_release_loses_no_name(group):
+    resolver = Resolver(build_catalogue([version("owl-5-2026-03-10_high", group)], None))
+    assert all(resolver.resolve(name, "arena").model for name in ("owl-5-high", "Owl 5", "owl-5-20260310"))
+    assert resolver.resolve("owl-5-20260801", "arena").model is None
+
+
+@pytest.mark.parametrize(("released", "models"), [("2026-03-08", 1), ("2025-11-01", 2), (None, 2)])
+def test_an_undated_model_joins_a_dated_group_only_if_it_is_that_release(released, models):
+    versions = [version("owl-5-2026-03-10_high", "Owl 5 (Mar 2026)"), version("Owl 5", released=released)]
+    catalogue = build_catalogue(versions, build_catalogue(versions[1:], None))
+    assert len(catalogue.models) == models
+    assert Resolver(catalogue).resolve("owl-5-high", "arena").model == "owl-5"
+
+
+def test_a_dated_thinking_release_does_not_take_the_originals_reasoning_runs():
+    versions = [version("owl-3-9b", "Owl 3 9B"), version("owl-3-9b-thinking-2607", "Owl 3 9B Thinking (Jul 2026)")]
+    assert Resolver(build_catalogue(versions, None)).resolve("Owl 3 9B (Reasoning)", "arena").model == "owl-3-9b"
 
 
 def test_without_a_source_the_catalogues_own_name_is_that_model():
@@ -249,8 +270,32 @@ def test_a_runs_columns_add_to_its_name():
 
 def test_suggestions_start_with_the_other_releases_of_the_name():
     assert set(RESOLVER.suggest("Auk 1", "arena")[:2]) == {"auk-1", "auk-1-august-2026"}
-    assert RESOLVER.suggest("x/tern-4.6-mini@reasoning=high")[0] == "tern-4-5-mini"
-    assert RESOLVER.suggest("Zyzzyva") == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "slug"),
+    [("x/tern-4.5-mini-internal", "tern-4-5-mini"), ("Tern Mini", "tern-4-5-mini"), ("Petrle B+", "petrel-b-plus")],
+)
+def test_a_stray_word_a_missing_version_or_a_slip_gets_a_suggestion(name, slug):
+    assert RESOLVER.suggest(name)[0] == slug
+
+
+@pytest.mark.parametrize("name", ["Stern 4.6", "ERNIE 4.5", "tern-4.6-mini", "Tern 4.5 Nano", "Wren 3 30B", "Zyzzyva"])
+def test_another_family_version_product_or_size_gets_none(name):
+    assert RESOLVER.suggest(name) == ()
+
+
+def test_the_spellings_and_settings_of_an_unlisted_model_share_a_key():
+    same = ["Owl 6 30B (0110)", "x/owl-6.0-30b-a3b-20260110@reasoning=high", "OWL6-30B-0110 (Thinking, 32K)"]
+    others = [
+        "Owl 6 30B",
+        "Owl 6 30B (0211)",
+        "Owl 6.1 30B (0110)",
+        "Owl 6 9B (0110)",
+        "Owl 6 30B Base (0110)",
+    ]
+    assert len(set(map(RESOLVER.spelling_key, same))) == 1
+    assert len(set(map(RESOLVER.spelling_key, same + others))) == 1 + len(others)
 
 
 def test_an_empty_catalogue_matches_nothing():

@@ -13,7 +13,6 @@ from thetaboard.guards import operator
 from thetaboard.guards.recalibration import si_iq_board
 from thetaboard.guards.turn import Turn
 from thetaboard.guards.waiting import ACCEPT_CALIBRATION
-from thetaboard.identity.index import CatalogueIndex
 from thetaboard.identity.lookup import find_model
 from thetaboard.pipeline import naming
 from thetaboard.pipeline.deciding import Order, decide
@@ -23,7 +22,6 @@ from thetaboard.pipeline.matching import stored_resolver
 from thetaboard.pipeline.settling import settle
 from thetaboard.pipeline.slots import good_snapshot
 from thetaboard.pipeline.waiting_names import waiting_names
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.reports import CalibrationPreview, Outcome, Review
 from thetaboard.values.sources import Setting, Version
@@ -48,11 +46,10 @@ class Reviewer:
     def spellings(self, name: str, *, source: str | None = None) -> tuple[str, ...]:
         """The names in the sources' current data that read as `name` does."""
         with self._workspace.reading() as store:
-            index = CatalogueIndex(stored_resolver(store)[0])
+            key = stored_resolver(store)[1].spelling_key
             sources = [source] if source else [each.id for each in store.get(published.STATUS).sources]
             names = {run.name for each in sources for run in store.get(good_snapshot(each)).runs}
-        identity = index.read(name).identity
-        return tuple(sorted(each for each in names if len(each) <= MAX_NAME and index.read(each).identity == identity))
+        return tuple(sorted(each for each in names if key(each, source) == key(name, source)))
 
     def log(self, limit: int = 50) -> tuple[Decision, ...]:
         """The newest decisions first."""

@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from thetaboard.identity.groups import read_group
-from thetaboard.identity.names import Identity, readings
+from thetaboard.identity.names import Identity, Name, read_name, readings
 from thetaboard.identity.slugs import slugs_for
-from thetaboard.identity.vocabulary import developer_named, developer_of
+from thetaboard.identity.stamps import split_stamps
+from thetaboard.identity.vocabulary import VOCABULARY, developer_named, developer_of
 from thetaboard.values.names import MAX_NAME
 from thetaboard.values.sources import Version
 from thetaboard.values.tables import Model
 
 Groups = dict[str, list[Version]]
 
+RELEASE_DAYS = 7
+"""How far apart two dates for one release may lie."""
 _PLACEHOLDER = re.compile(r"test\d*")
 
 
@@ -26,6 +29,13 @@ class Catalogue(Struct, frozen=True):
     """By slug."""
     retired: dict[str, str] = {}
     """The last name of each slug that is no longer listed. Only that model can have it again."""
+
+
+class Member(NamedTuple):
+    version: Version
+    name: Name
+    other_product: str | None
+    """The word that shows it to be misfiled."""
 
 
 def build_catalogue(versions: Sequence[Version], previous: Catalogue | None) -> Catalogue:
@@ -44,6 +54,43 @@ def build_catalogue(versions: Sequence[Version], previous: Catalogue | None) -> 
     )
 
 
+def group_identities(names: Iterable[str]) -> dict[str, Identity]:
+    """By name. "GPT-5 (Aug 2025)" is still GPT-5 while there is no other release."""
+    identities = {name: readings(name)[0].identity for name in names}
+    releases = Counter(map(_undated_name, identities.values()))
+    for name, identity in identities.items():
+        if identity.stamps and releases[_undated_name(identity)] == 1 and _is_dated_in_brackets(name):
+            identities[name] = identity._replace(stamps=())
+    return identities
+
+
+def read_members(group: str, versions: Sequence[Version]) -> list[Member]:
+    """A group may hold versions that are a different product."""
+    own = _product_words(readings(group)[0].identity)
+    names = [read_name(version.id or group, lambda identity: own.issuperset(identity.words)) for version in versions]
+    extras = [_product_words(name.identity) - own for name in names]
+    telling = VOCABULARY.products | VOCABULARY.variants.difference(set.intersection(*extras))
+    return [
+        Member(version, name, min(extra & telling, default=None))
+        for version, name, extra in zip(versions, names, extras, strict=True)
+    ]
+
+
+def _undated_name(group: Identity) -> tuple[object, ...]:
+    """What the releases of a model share, even where a later one was split into Instruct and Thinking."""
+    words, versions = group.line
+    return frozenset(words) - {"thinking"}, versions, group.sizes, group.stages
+
+
+def _is_dated_in_brackets(name: str) -> bool:
+    """Such a date is the catalogue's label. Any other is the developer's, and implies an earlier release."""
+    return not split_stamps(re.sub(r"\(.*?\)", "", name.casefold()))[1]
+
+
+def _product_words(identity: Identity) -> set[str]:
+    return {*identity.words, "base"} if identity.tuning == "base" else set(identity.words)
+
+
 def _grouped(versions: Sequence[Version]) -> Groups:
     groups: dict[str, dict[str, Version]] = defaultdict(dict)
     for version in versions:
@@ -59,13 +106,17 @@ def _join_strays(groups: Groups) -> Groups:
     joined = {name: list(groups[name]) for name in groups.keys() - strays}
     owners: dict[Identity, set[str]] = defaultdict(set)
     for name, rows in joined.items():
-        group = read_group(name, rows)
-        for member in group.members:
+        for member in read_members(name, rows):
             if not member.other_product:
-                owners[group.identity].add(name)
+                owners[readings(name)[0].identity].add(name)
                 owners[member.name.identity].add(name)
+    undated = {identity: name for name, identity in group_identities(joined).items()}
     for name in sorted(strays, key=lambda name: ("/" in name, readings(name)[0].setting != "default")):
-        owner = owners[readings(name)[0].identity]
+        identity = readings(name)[0].identity
+        owner = owners[identity]
+        # Only the dates tell "GPT-5" and "GPT-5 (Aug 2025)" from "DeepSeek-R1" and "DeepSeek-R1 (May 2025)".
+        if not owner and identity in undated and _released_together(groups[name], joined[undated[identity]]):
+            owner.add(undated[identity])
         if len(owner) == 1:
             joined[min(owner)] += groups[name]
         else:
@@ -74,6 +125,12 @@ def _join_strays(groups: Groups) -> Groups:
             if "/" not in name:
                 owner.add(name)
     return joined
+
+
+def _released_together(some: list[Version], others: list[Version]) -> bool:
+    return any(
+        abs((a.released - b.released).days) <= RELEASE_DAYS for a in some for b in others if a.released and b.released
+    )
 
 
 def _inherited_slugs(groups: Groups, previous: Catalogue) -> dict[str, str]:
@@ -96,7 +153,7 @@ def _inherited_slugs(groups: Groups, previous: Catalogue) -> dict[str, str]:
 
 
 def _model(slug: str, name: str, versions: list[Version]) -> Model:
-    own = [member.version for member in read_group(name, versions).members if not member.other_product] or versions
+    own = [member.version for member in read_members(name, versions) if not member.other_product] or versions
     # The operator's guess at a date gives way to the catalogue's.
     dated = [row for row in own if row.released and row.id != row.group] or own
     return Model(

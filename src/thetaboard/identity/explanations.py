@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thetaboard.identity.listings import Listing, models_of
+from thetaboard.identity.entries import Entry, models_of
 from thetaboard.identity.names import Identity, Obstacle
 from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, reason
@@ -14,6 +14,8 @@ OBSTACLES: dict[Obstacle, Reason] = {
     "agent": reason("name-agent", "A vendor's own agent made this run, not the model alone."),
     "moving": reason("name-moving", "This name has stood for different releases over time, and no date says which."),
     "quantised": reason("name-quantised", "This is a quantised copy, which can score differently from the model."),
+    "untagged": reason("name-untagged", "With no size this is Ollama's default, often a smaller model."),
+    "base": reason("name-base", "This is the base checkpoint's name, and the catalogue's model is the tuned one."),
 }
 TOO_LONG = reason("name-too-long", "A name has at most {limit} characters.", limit=MAX_NAME)
 
@@ -39,12 +41,12 @@ def misfiled(model: Model, word: str) -> Reason:
     )
 
 
-def ambiguous(listings: Sequence[Listing]) -> Reason:
-    return reason("name-ambiguous", "The name does not say which it is of: {models}.", models=_names(listings))
+def ambiguous(entries: Sequence[Entry]) -> Reason:
+    return reason("name-ambiguous", "The name does not say which it is of: {models}.", models=_names(entries))
 
 
-def unmatched(line: Sequence[Listing]) -> Reason:
-    """`line` holds the listings that share the name's words and version."""
+def unmatched(line: Sequence[Entry]) -> Reason:
+    """`line` holds the entries that share the name's words and version."""
     if not line:
         return reason("name-unknown", "No model in the catalogue has this family, version and product words.")
     return reason(
@@ -75,5 +77,5 @@ def no_longer_listed(model: str) -> Reason:
     )
 
 
-def _names(listings: Sequence[Listing]) -> str:
-    return "; ".join(sorted(model.name for model in models_of(listings)))
+def _names(entries: Sequence[Entry]) -> str:
+    return "; ".join(sorted(model.name for model in models_of(entries)))

@@ -1,8 +1,7 @@
 """Find the model that a user means. Light to import: it knows nothing of the matching rules."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from heapq import nlargest
 
 from thetaboard.identity.slugs import unaccented
@@ -26,29 +25,9 @@ def find_model(models: Mapping[str, Model], text: str) -> Model:
             return found[0]
         if wanted and found:
             raise ThetaboardError(f"“{text}” fits several models. Give one of: {_choices(found)}.")
-    close = [models[slug] for slug in Lookalikes(models).nearest(text, 5)]
+    close = _lookalikes(models.values(), text[:MAX_NAME])
     hint = f"Did you mean: {_choices(close)}?" if close else "Give a name or slug from the board."
     raise ThetaboardError(f"No model is called “{text[:MAX_NAME]}”. {hint}")
-
-
-class Lookalikes:
-    """Models whose names resemble a text. For suggestions only, never for a match."""
-
-    def __init__(self, models: Mapping[str, Model]) -> None:
-        self._sizes = {}
-        self._holders = defaultdict(list)
-        for slug, model in models.items():
-            triples = _triples(model.name)
-            self._sizes[slug] = len(triples)
-            for triple in triples:
-                self._holders[triple].append(slug)
-
-    def nearest(self, text: str, count: int = 3) -> list[str]:
-        """Slugs, most alike first."""
-        triples = _triples(text[:MAX_NAME])
-        shared = Counter(slug for triple in triples for slug in self._holders.get(triple, ()))
-        likeness = [(2 * common / (len(triples) + self._sizes[slug]), slug) for slug, common in shared.items()]
-        return [slug for share, slug in nlargest(count, likeness) if share >= _ALIKE]
 
 
 def spelling(text: str) -> list[str]:
@@ -60,6 +39,17 @@ def _words_in_any_order(text: str) -> list[str]:
     """Numbers keep their order, so that Opus 4.5 is not Opus 5.4."""
     words = spelling(text)
     return sorted(word for word in words if not word.isdigit()) + [word for word in words if word.isdigit()]
+
+
+def _lookalikes(models: Iterable[Model], text: str) -> list[Model]:
+    """Up to five, most alike first."""
+    wanted = _triples(text)
+
+    def likeness(model: Model) -> float:
+        own = _triples(model.name)
+        return 2 * len(wanted & own) / (len(wanted) + len(own) or 1)
+
+    return [model for model in nlargest(5, models, key=likeness) if likeness(model) >= _ALIKE]
 
 
 def _triples(text: str) -> set[str]:

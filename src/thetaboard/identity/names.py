@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from thetaboard.identity.hosts import Style, unwrap, without_price_tier
 from thetaboard.identity.stamps import Stamp, split_stamps
 from thetaboard.identity.vocabulary import DEVELOPERS, VOCABULARY
 from thetaboard.values.sources import Setting
 
-Obstacle = Literal["pair", "fallback", "agent", "moving", "quantised"]
+Obstacle = Literal["pair", "fallback", "agent", "moving", "quantised", "untagged", "base"]
 Line = tuple[tuple[str, ...], tuple[str, ...]]
 """A name's words in alphabetical order and its version numbers: what all releases and sizes of a model share."""
 
@@ -38,6 +39,9 @@ class Name(NamedTuple):
     setting: Setting
     developer: str | None
     """Only if the name starts with one."""
+    style: Style | None
+    may_be_base: bool
+    """It has a size and no word for the tuning, in a family where that can be the base checkpoint's name."""
 
 
 def _any_of(phrases: Iterable[str]) -> str:
@@ -51,15 +55,8 @@ _FAMILY_SETTINGS = {family: VOCABULARY.settings | own for family, own in VOCABUL
 _AGENT = re.compile(VOCABULARY.agents)
 _QUANTISED = re.compile(VOCABULARY.quantised, re.VERBOSE)
 _LOOKALIKE = re.compile(rf"(?:{VOCABULARY.lookalikes})(?!\S)", re.VERBOSE)
+_TUNED_AS_NAMED = re.compile(VOCABULARY.tuned_as_named)
 
-_REGION = r"(?:af|ap|apac|au|ca|eu|global|il|in|jp|me|mx|sa|us)(?:-[a-z]+)*(?:-\d)?"
-# A step of a route has no version number in it, so "gpt-5/o3" keeps both of its models.
-_STEP = rf"(?:[a-z_.@-]*|[a-z]{{2,}}\d\d|01-ai)/|{_REGION}[./]|databricks-|([a-z]+)\.(?=\1)"
-_ROUTE = re.compile(rf"[a-z. ]+: |(?:{_STEP})+")
-# A cloud adds its own revision to an id: -v1:0. A later revision may be another model, unless a date says which.
-_BILLING = re.compile(
-    r":(?:free|batch|nitro|floor|exacto)\b|\((?:free|batch)\)|(?<=\d{8})-v\d:0|(?<=\d[\db]|ct)-v?1:0|(?<=v\d):0"
-)
 _SUFFIX = re.compile(rf"(?:_(pro)?|@reasoning=)({_any_of(VOCABULARY.settings)}|unknown|default|\d+k)$")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]|[,·|](.*)")
 _PAIR = re.compile(r"\s[+&]\s+\w")
@@ -71,33 +68,28 @@ _BUDGET = re.compile(r"\d+k")
 _STRONGEST_FIRST: tuple[Setting, ...] = ("none", "max", "xhigh", "high", "medium", "low", "minimal", "thinking")
 
 
-def is_billing_tier(text: str) -> bool:
-    return any(tier.group().lstrip(":(")[0].isalpha() for tier in _BILLING.finditer(text.casefold()))
-
-
 def read_name(text: str, is_product: Callable[[Identity], bool]) -> Name:
     """A last word such as Max or Thinking is a setting, unless `is_product` knows the name that includes it."""
     *longer, shortest = readings(text)
     return next((name for name in longer if is_product(name.identity)), shortest)
 
 
+@lru_cache(maxsize=8192)
 def readings(text: str) -> tuple[Name, ...]:
     """The name with all its words, then with one more of its last words taken as a setting each time."""
-    text = _BILLING.sub("", unicodedata.normalize("NFKC", text).casefold().strip())
+    text = without_price_tier(unicodedata.normalize("NFKC", text).casefold().strip())
     suffix = _SUFFIX.search(text)
     if suffix is None:
         return _readings(text)
     stem = text[: suffix.start()] + (" pro" if suffix[1] else "")
     stated = "default" if suffix[2] in VOCABULARY.fillers else _setting([suffix[2]], VOCABULARY.settings)
-    return tuple(Name(name.identity, _strongest([name.setting, stated]), name.developer) for name in _readings(stem))
+    return tuple(name._replace(setting=_strongest([name.setting, stated])) for name in _readings(stem))
 
 
 @lru_cache(maxsize=4096)
 def _readings(text: str) -> tuple[Name, ...]:
     moving = text.startswith("~")
-    text = text.removeprefix("~")
-    if route := _ROUTE.match(text):
-        text = text[route.end() :]
+    text, style = unwrap(text.removeprefix("~"))
     text, stamps = split_stamps(text)
     asides = " , ".join(bracket or prose for bracket, prose in _ASIDE.findall(text))
     if asides:
@@ -118,13 +110,17 @@ def _readings(text: str) -> tuple[Name, ...]:
             (stated if word in settings or _BUDGET.fullmatch(word) else extra).append(word)
     ends = _possible_ends(words, settings)
     identities = [_identity(words[:end] + extra, stamps, stages) for end in ends]
-    moving |= not stamps and any(
-        "latest" in each.words or (each.line in _REUSED and not each.tuning) for each in identities
-    )
-    if obstacle := _obstacle(text, f"{body} {aside}") or ("moving" if moving else None):
+    whole = identities[0]
+    obstacle = _obstacle(text, f"{body} {aside}")
+    if moving or (not stamps and any(map(_is_reused, identities))):
+        obstacle = obstacle or "moving"
+    if style == "untagged" and not (whole.sizes or stamps):
+        obstacle = obstacle or "untagged"
+    may_be_base = bool(whole.sizes) and not whole.tuning and not _TUNED_AS_NAMED.search(body)
+    if obstacle:
         identities = [identity._replace(obstacle=obstacle) for identity in identities]
     return tuple(
-        Name(identity, _setting(words[end:] + stated, settings), developer)
+        Name(identity, _setting(words[end:] + stated, settings), developer, style, may_be_base)
         for identity, end in zip(identities, ends, strict=True)
     )
 
@@ -188,6 +184,10 @@ def _identity(tokens: list[str], stamps: tuple[Stamp, ...] = (), stages: frozens
 
 
 _REUSED = {_identity(name.split()).line for name in VOCABULARY.reused}
+
+
+def _is_reused(identity: Identity) -> bool:
+    return "latest" in identity.words or (identity.line in _REUSED and not identity.tuning)
 
 
 def _setting(words: list[str], settings: dict[str, Setting]) -> Setting:

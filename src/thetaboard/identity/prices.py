@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from thetaboard.identity.index import CatalogueIndex
-from thetaboard.identity.names import Identity, is_billing_tier
+from thetaboard.identity.entries import Index
+from thetaboard.identity.hosts import is_price_tier
+from thetaboard.identity.names import Identity
 from thetaboard.identity.stamps import Stamp
 from thetaboard.identity.vocabulary import own_sellers
 from thetaboard.values.matches import Match
@@ -13,14 +14,14 @@ from thetaboard.values.tables import Model
 
 
 def choose_prices(
-    prices: Iterable[Price], models: Mapping[str, Model], index: CatalogueIndex, resolve: Callable[[str, str], Match]
+    prices: Iterable[Price], models: Mapping[str, Model], index: Index, resolve: Callable[[str, str], Match]
 ) -> dict[str, tuple[Price, ...]]:
     sellers = {slug: own_sellers(model.developer) for slug, model in models.items()}
     developers = set().union(*sellers.values())
     named = [
         (price, resolve(price.name, price.source).model)
         for price in prices
-        if (price.source != LIST_PRICES or price.seller.casefold() in developers) and not is_billing_tier(price.name)
+        if (price.source != LIST_PRICES or price.seller.casefold() in developers) and not is_price_tier(price.name)
     ]
     unlisted = [index.read(price.name).identity for price, slug in named if price.source == LIST_PRICES and not slug]
     snapshots = {
@@ -41,12 +42,12 @@ def choose_prices(
     return {slug: _one_per_source(offers[slug], index) for slug in sorted(offers)}
 
 
-def _is_variant(wanted: Identity, model: Model, index: CatalogueIndex) -> bool:
+def _is_variant(wanted: Identity, model: Model, index: Index) -> bool:
     """The same weights sold faster or with a longer context, at another price."""
     return any(each.model is model and not set(wanted.words) <= set(each.group.words) for each in index.line(wanted))
 
 
-def _has_moved_on(wanted: Identity, model: Model, index: CatalogueIndex, snapshot: tuple[Stamp, ...]) -> bool:
+def _has_moved_on(wanted: Identity, model: Model, index: Index, snapshot: tuple[Stamp, ...]) -> bool:
     """A developer points an undated id at its newest release: the catalogue's, or a `snapshot` in the price list."""
     if wanted.stamps or wanted.sizes or model.released is None:
         return False
@@ -58,7 +59,7 @@ def _has_moved_on(wanted: Identity, model: Model, index: CatalogueIndex, snapsho
     return any(later) or any(stamp.days_after(model.released) > 0 for stamp in snapshot)
 
 
-def _one_per_source(offers: list[Price], index: CatalogueIndex) -> tuple[Price, ...]:
+def _one_per_source(offers: list[Price], index: Index) -> tuple[Price, ...]:
     """A dated id beats an undated one, and the newest date the older."""
 
     def preference(price: Price) -> tuple[object, ...]:

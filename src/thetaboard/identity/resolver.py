@@ -1,17 +1,18 @@
 """Match a source's name to a model: the operator's word first, then the alias file, then the rules."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from difflib import get_close_matches
 from functools import cached_property
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from thetaboard.identity import explanations
-from thetaboard.identity.catalogue import Catalogue
-from thetaboard.identity.index import CatalogueIndex
-from thetaboard.identity.listings import LISTING_DAYS, RELEASE_DAYS, Listing, denoted, earliest, models_of
-from thetaboard.identity.lookup import Lookalikes, spelling
-from thetaboard.identity.names import Name
+from thetaboard.identity.catalogue import RELEASE_DAYS, Catalogue
+from thetaboard.identity.entries import LISTING_DAYS, Entry, Index, denoted, earliest, models_of
+from thetaboard.identity.lookup import spelling
+from thetaboard.identity.names import Identity, Line, Name
 from thetaboard.identity.prices import choose_prices
 from thetaboard.identity.vocabulary import ALIASES, VOCABULARY, Alias
 from thetaboard.values.matches import Match, NameDecision
@@ -21,16 +22,25 @@ from thetaboard.values.sources import Price, Run, Setting
 
 CATALOGUE_SOURCE = "epoch"
 
+_DOUBTS = ("fallback", "untagged", "base")
+"""The obstacles that the operator may know better than the name."""
+_SLIP = 0.82
+"""How alike a word must be to one in the catalogue to be taken for a slip of it."""
+_PRODUCT_WORDS = VOCABULARY.products | VOCABULARY.variants | {"thinking"}
+
+Key = TypeVar("Key", bound=Hashable)
+
 
 class Resolver:
     """Of two decisions on one name, the later holds."""
 
     def __init__(self, catalogue: Catalogue, decisions: Sequence[NameDecision] = (), aliases: bool = True) -> None:
         self._models = catalogue.models
-        self._index = CatalogueIndex(catalogue)
+        self._index = Index(catalogue)
         decisions = [decision for decision in decisions if len(decision.name) <= MAX_NAME]
         self._decided_names = {(each.source, each.name.strip()): each for each in decisions}
-        self._decided = {(each.source, self._index.read(each.name).identity): each for each in decisions}
+        self._decided = {(each.source, self._identity(each.name, each.source)): each for each in decisions}
+        self._decided_keys = {(each.source, self.spelling_key(each.name, each.source)): each for each in decisions}
         self._aliases = {
             (source, self._index.read(alias.name).identity, alias.setting): alias
             for alias in (ALIASES if aliases else ())
@@ -50,15 +60,26 @@ class Resolver:
             return replace(match, setting=run.setting)
         return match
 
+    def spelling_key(self, name: str, source: str | None = None) -> Hashable:
+        """Equal for the spellings and settings of one unlisted model. A decision on one covers all that wait."""
+        return name if len(name) > MAX_NAME else _spelling_key(self._identity(name, source))
+
     def suggest(self, name: str, source: str | None = None) -> tuple[str, ...]:
-        """Up to three slugs for the operator to choose from: other releases of the name, then similar names."""
+        """Up to three slugs of models that the name could mean, nearest first. For a new model there are none."""
         if len(name) > MAX_NAME:
             return ()
-        wanted = self._index.read(name).identity
-        line = [each for each in self._index.line(wanted) if not wanted.sizes or wanted.sizes & each.group.sizes]
-        nearest = self._lookalikes.nearest(name.rpartition("/")[2].partition("@")[0])
-        releases = sorted((model.slug for model in models_of(line)), key=lambda slug: slug not in nearest)
-        slugs = [self.resolve(name, source).model, *releases, *nearest]
+        wanted = self._identity(name, source)
+        if wanted.obstacle == "base":
+            return ()
+        words = {self._corrected(word) for word in wanted.words}
+        near = [
+            (len(words.symmetric_difference(line[0])), line[1] != wanted.line[1], entry.model.slug)
+            for line in {line for word in words for line in self._lines_by_word.get(word, ())}
+            if _may_be_respelt(words, wanted.line[1], line)
+            for entry in self._index.lines[line]
+            if not (wanted.sizes and entry.sizes) or _total(wanted.sizes) & entry.sizes
+        ]
+        slugs = [self.resolve(name, source).model, *(slug for *_, slug in sorted(near))]
         return tuple(dict.fromkeys(slug for slug in slugs if slug))[:3]
 
     def prices(self, prices: Iterable[Price]) -> dict[str, tuple[Price, ...]]:
@@ -66,25 +87,39 @@ class Resolver:
         return choose_prices(prices, self._models, self._index, self.resolve)
 
     @cached_property
-    def _lookalikes(self) -> Lookalikes:
-        return Lookalikes(self._models)
+    def _lines_by_word(self) -> dict[str, list[Line]]:
+        lines: dict[str, list[Line]] = {}
+        for line in self._index.lines:
+            for word in line[0]:
+                lines.setdefault(word, []).append(line)
+        return lines
 
     @cached_property
     def _developer_prefix(self) -> re.Pattern[str]:
         developers = {model.developer for model in self._models.values() if model.developer}
         return re.compile(rf"({'|'.join(map(re.escape, sorted(developers, reverse=True)))})[-_. /]+", re.IGNORECASE)
 
+    def _identity(self, text: str, source: str | None) -> Identity:
+        return self._index.read(text.strip(), source).identity
+
+    def _corrected(self, word: str) -> str:
+        """The catalogue's word that this one may be a slip for."""
+        if word in self._lines_by_word or len(word) < 5:
+            return word
+        return next(iter(get_close_matches(word, self._lines_by_word, 1, _SLIP)), word)
+
     def _resolve(self, text: str, source: str | None) -> Match:
         if len(text) > MAX_NAME:
             return _refused("default", explanations.TOO_LONG)
-        name = self._index.read(text)
-        if decision := (
-            self._decided_names.get((source, text))
-            or self._decided_names.get((None, text))
-            or self._decided.get((source, name.identity))
-            or self._decided.get((None, name.identity))
-        ):
+        name = self._index.read(text, source)
+        if decision := _find(self._decided_names, source, text) or _find(self._decided, source, name.identity):
             return self._by_decision(decision, name)
+        match = self._undecided(name, text, source)
+        if match.waiting and (decision := _find(self._decided_keys, source, _spelling_key(name.identity))):
+            return self._by_decision(decision, name)
+        return match
+
+    def _undecided(self, name: Name, text: str, source: str | None) -> Match:
         alias = (
             self._aliases.get((source, name.identity, name.setting))
             or self._aliases.get((source, name.identity, None))
@@ -115,13 +150,13 @@ class Resolver:
 
     def _assigned(self, slug: str, name: Name, why: Reason) -> Match:
         """The version's date is known only if the rules can tell which of the model's versions is meant."""
-        listings = [each for each in self._index.line(name.identity) if each.model.slug == slug]
-        version_date = earliest(denoted(name, listings, RELEASE_DAYS))
+        entries = [each for each in self._index.line(name.identity) if each.model.slug == slug]
+        version_date = earliest(denoted(name, entries, RELEASE_DAYS))
         return Match(model=slug, setting=name.setting, version_date=version_date, why=why)
 
     def _by_catalogue(self, name: Name, text: str, source: str | None) -> Match:
         """The catalogue's own results go where it files them, even under a moving id, unless misfiled."""
-        if text not in self._index.members or name.identity.obstacle == "quantised":
+        if text not in self._index.members or name.identity.obstacle in ("quantised", "base"):
             return self._by_rules(name, text, source)
         model, member = self._index.members[text]
         if member.other_product:
@@ -134,11 +169,11 @@ class Resolver:
 
     def _by_rules(self, name: Name, text: str, source: str | None) -> Match:
         if obstacle := name.identity.obstacle:
-            return (_waiting if obstacle == "fallback" else _refused)(name.setting, explanations.OBSTACLES[obstacle])
+            return (_waiting if obstacle in _DOUBTS else _refused)(name.setting, explanations.OBSTACLES[obstacle])
         days_late = LISTING_DAYS if source in VOCABULARY.listing_dates else RELEASE_DAYS
         line = self._index.line(name.identity)
         found = self._thinking_sibling(name, days_late) or denoted(name, line, days_late)
-        if source is None:
+        if source is None and name.style != "served":
             # With no source, the user is asking in the catalogue's own words.
             spelt = [each for each in line if spelling(each.model.name) == spelling(text)]
             found = [each for each in spelt if each.model.name == text] or spelt or found
@@ -149,7 +184,7 @@ class Resolver:
         why = explanations.agreed(name.identity, found[0].model)
         return Match(model=found[0].model.slug, setting=name.setting, version_date=earliest(found), why=why)
 
-    def _thinking_sibling(self, name: Name, days_late: int) -> list[Listing]:
+    def _thinking_sibling(self, name: Name, days_late: int) -> list[Entry]:
         """Where thinking is sold as a model of its own, "Kimi K2 (Reasoning)" is that model."""
         if name.setting != "thinking":
             return []
@@ -164,6 +199,28 @@ class Resolver:
             if match.model and (self._models[match.model].developer or "").casefold() == prefix[1].casefold():
                 return match
         return None
+
+
+def _find(decisions: dict[tuple[str | None, Key], NameDecision], source: str | None, key: Key) -> NameDecision | None:
+    return decisions.get((source, key)) or decisions.get((None, key))
+
+
+def _spelling_key(identity: Identity) -> Hashable:
+    """Without what some spellings leave out: the 0 of 4.0, the active parameters, and the year of a day."""
+    stamps = frozenset(stamp._replace(year=0) if stamp.day else stamp for stamp in identity.stamps)
+    return identity.line, _total(identity.sizes), stamps, identity.stages, identity.tuning, identity.obstacle
+
+
+def _total(sizes: frozenset[str]) -> frozenset[str]:
+    return frozenset(size for size in sizes if not size.startswith("a")) or sizes
+
+
+def _may_be_respelt(words: set[str], versions: tuple[str, ...], line: Line) -> bool:
+    """The name may leave out the version or a word, or add a word that names no product: one of the three."""
+    if versions[:1] not in ((), line[1][:1]):
+        return False
+    differences = len(words.symmetric_difference(line[0])) + (versions[:1] != line[1][:1])
+    return differences <= 1 and _PRODUCT_WORDS.isdisjoint(words.difference(line[0]))
 
 
 def _refused(setting: Setting, why: Reason) -> Match:

@@ -13,6 +13,9 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     agents: str
     lookalikes: str
     quantised: str
+    tuned_as_named: str
+    tuned_hosts: tuple[str, ...]
+    tuned_sources: frozenset[str]
     reused: tuple[str, ...]
     fillers: frozenset[str]
     products: frozenset[str]
@@ -22,6 +25,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     family_settings: dict[str, dict[str, Setting]]
     stages: dict[str, str]
     families: dict[str, str]
+    sizes: dict[str, str]
+    cloud_ids: dict[str, str]
     respellings: dict[str, str]
 
 

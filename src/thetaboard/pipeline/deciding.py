@@ -8,7 +8,7 @@ from thetaboard.guards.ledger import Ledger, Offer, Situation
 from thetaboard.guards.rematch import rematch
 from thetaboard.guards.step import advance
 from thetaboard.guards.turn import Turn
-from thetaboard.identity import Resolver
+from thetaboard.identity.resolver import Resolver
 from thetaboard.pipeline.job import Job
 from thetaboard.pipeline.matching import CATALOGUE, resolver_for, snapshots
 from thetaboard.pipeline.register import RunRegister, register

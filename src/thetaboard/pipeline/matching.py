@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from thetaboard.archive.published import STATUS
 from thetaboard.archive.store import Slot, Store
-from thetaboard.identity import Catalogue, Resolver, build_catalogue
+from thetaboard.identity.catalogue import Catalogue, build_catalogue
+from thetaboard.identity.resolver import Resolver
 from thetaboard.pipeline.job import Job
 from thetaboard.pipeline.slots import INTAKES, NAMES, good_snapshot
 from thetaboard.values.reasons import ThetaboardError

@@ -8,8 +8,9 @@ from thetaboard.archive.runs import run_id, stored_runs
 from thetaboard.archive.store import Slot
 from thetaboard.archive.verdicts import Verdicts
 from thetaboard.guards.ledger import Ledger, Listing
-from thetaboard.identity import Catalogue, Resolver
+from thetaboard.identity.catalogue import Catalogue
 from thetaboard.identity.explanations import is_vouched
+from thetaboard.identity.resolver import Resolver
 from thetaboard.methods.registry import METHODS
 from thetaboard.pipeline.job import Job
 from thetaboard.reread import Claim, Reading, reread

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 
-from thetaboard.identity import Resolver
+from thetaboard.identity.resolver import Resolver
 from thetaboard.values.reports import WaitingName
 from thetaboard.values.sources import Run, Snapshot
 

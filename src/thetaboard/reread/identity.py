@@ -16,8 +16,10 @@ _DATE = re.compile(
     r"(?<![\d.])(?:20\d\d-\d\d(?:-\d\d)?|\d\d-20\d\d|\d{4,8}|2\d\.[01]\d|0\d-\d\d|1[0-2]-[0-3]\d|0\d\d)(?![\d.bk])"
     rf"|\b{_MONTH}[ ']+\d+\b"
 )
-_ROUTE = re.compile(r"^[^ ]*/|@.*|:[a-z0]+\b|_(?:max|medium)$")
+_ROUTE = re.compile(r"^[^ ]*/|@.*|:[a-z0]+\b(?!\.\d)|_(?:max|medium)$")
+_CLOUD_REVISION = re.compile(r"-v\d:0|-v1\b(?![.:])|-v\d(?=@)|/versions/.*")
 _NOISE = re.compile(r"\b\d+[ke]\b|\b(?:nv|mx)?(?:fp|bf|int)\d+\b")
+_POINT = re.compile(r"(?<=\d)p(?=\d)|(?<=gpt.3)(?=5\b)|(?<=gpt3)(?=5\b)")
 _SIZE = re.compile(r"(?<![a-z\d.])a?(\d+(?:[._]\d)?(?:x\d+)?)[bmt]\b")
 _PRODUCT = re.compile(
     "air|audio|coder|codex|distill|embedding|fast|flash|haiku|image|large|lite|math|max|medium|micro|mini|nano|omni|"
@@ -39,10 +41,11 @@ class Parts(NamedTuple):
 def identity_fault(claim: Claim) -> Reason | None:
     if claim.vouched:
         return None
-    name = _parts(claim.run.name)
+    # The "v1" at the end of an id may be the model's version or the cloud's own.
+    names = map(_parts, {claim.run.name, _CLOUD_REVISION.sub("", claim.run.name)})
     # "Max" and "medium" are products in some names and settings in others.
     settings = frozenset({"max", "medium"} if claim.run.setting else {claim.setting})
-    if any(_could_be(name, _parts(known), settings) for known in (claim.model.name, *claim.versions)):
+    if any(_could_be(name, _parts(known), settings) for name in names for known in (claim.model.name, *claim.versions)):
         return None
     return reason(
         "reread-identity", "{name} does not read as a name of {model}.", name=claim.run.name, model=claim.model.name
@@ -67,8 +70,9 @@ def _parts(name: str) -> Parts:
     text = _ROUTE.sub("", name.casefold().strip())
     text = _NOISE.sub(" ", re.sub(r"(?<=\w)\+", " plus", text).replace("_", "-"))
     text, dates = _DATE.subn(" ", text)
+    text = _POINT.sub(".", text)
     sizes = _SIZE.findall(text)
-    text = re.sub(r"(?<=\d)p(?=\d)", ".", _SIZE.sub(" ", text))
+    text = _SIZE.sub(" ", text)
     words = re.findall(r"[^\W\d]+", text)
     version = tuple(number for number in re.findall(r"\d+", text) if int(number))
     return Parts(tuple(filterfalse(_FILLER.fullmatch, words)), version, frozenset(sizes), bool(dates))

@@ -1,0 +1,197 @@
+"""The catalogue's versions, arranged for looking names up, and which of them a name denotes."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from thetaboard.identity.catalogue import RELEASE_DAYS, Catalogue, Member, group_identities, read_members
+from thetaboard.identity.lookup import spelling
+from thetaboard.identity.names import Identity, Line, Name, read_name, readings
+from thetaboard.identity.stamps import Stamp
+from thetaboard.identity.vocabulary import VOCABULARY
+from thetaboard.values.tables import Model
+
+LISTING_DAYS = 28
+"""How long after its release a reseller may have listed a model."""
+
+_EFFORTS = VOCABULARY.settings.keys() - {"thinking"}
+_TUNED = ("instruct", "chat")
+_SIZES = {readings(name)[0].identity.line: size for name, size in VOCABULARY.sizes.items()}
+
+
+class Entry(NamedTuple):
+    """One version of a model, under the name of its id and of its group."""
+
+    model: Model
+    version: Identity
+    group: Identity
+    released: date | None
+
+    @property
+    def sizes(self) -> frozenset[str]:
+        return self.version.sizes | self.group.sizes
+
+
+class Index:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.members: dict[str, tuple[Model, Member]] = {}
+        """By version id."""
+        self.lines: dict[Line, list[Entry]] = {}
+        names = {slug: catalogue.models[slug].name for slug in catalogue.versions}
+        identities = group_identities(names.values())
+        for slug, name in names.items():
+            model, members = catalogue.models[slug], read_members(name, catalogue.versions[slug])
+            self.members |= {member.version.id.strip(): (model, member) for member in members}
+            own = ((member.name.identity, member.version.released) for member in members if not member.other_product)
+            for version, released in dict.fromkeys(own):
+                self._add(Entry(model, version, identities[name], released))
+        runs = {(member.name.identity.words, member.name.setting) for _, member in self.members.values()}
+        efforts = {tuple(sorted((*words, setting))) for words, setting in runs}
+        self._tiers = {words for words, _ in self.lines if not _EFFORTS.isdisjoint(words)} - efforts
+        tuned = [each for line in self.lines.values() for each in line if each.version.tuning in _TUNED]
+        self._tuned_models = {each.model.slug for each in tuned}
+        self._tuning_words = {each.version.words for each in tuned if each.version.sizes}
+
+    def read(self, text: str, source: str | None = None) -> Name:
+        name = read_name(text, self._is_product)
+        if not name.may_be_base or name.identity.obstacle:
+            return name
+        if name.style in ("served", "untagged"):
+            return self._as_tuned(name)
+        if self._names_a_checkpoint(name, text, source):
+            found = denoted(name, self.line(name.identity), RELEASE_DAYS)
+            if any(each.model.slug in self._tuned_models for each in found):
+                return name._replace(identity=name.identity._replace(obstacle="base"))
+        return name
+
+    def line(self, identity: Identity) -> Sequence[Entry]:
+        """Every release and size that has the name's words and version."""
+        return self.lines.get(identity.line, ())
+
+    def _add(self, entry: Entry) -> None:
+        if entry.version.obstacle == "quantised":
+            return
+        for line in {entry.group.line} if entry.version.obstacle else {entry.group.line, entry.version.line}:
+            self.lines.setdefault(line, []).append(entry)
+
+    def _is_product(self, identity: Identity) -> bool:
+        """It is listed, or another version of it is: Codex-Max is a tier even where only 5.1 has one."""
+        return identity.words in self._tiers or any(
+            identity.sizes <= each.sizes and identity.tuning in (None, each.version.tuning)
+            for each in self.line(identity)
+        )
+
+    def _as_tuned(self, name: Name) -> Name:
+        """With the word that its family uses for tuned models, if it uses one."""
+        if name.identity.words not in self._tuning_words:
+            return name
+        used = {each.version.tuning for each in self.line(name.identity) if name.identity.sizes <= each.sizes}
+        tuning = next((word for word in _TUNED if word in used), _TUNED[0])
+        return name._replace(identity=name.identity._replace(tuning=tuning))
+
+    def _names_a_checkpoint(self, name: Name, text: str, source: str | None) -> bool:
+        """A repository or a listed id names a checkpoint in full. API ids, in lower case, often drop "Instruct"."""
+        if name.setting != "default":
+            return False
+        if name.style == "repository":
+            return not (source in VOCABULARY.tuned_sources and text.islower())
+        if text not in self.members or text.islower():
+            return False
+        # With no source, the user may be asking by the group's own name.
+        return source is not None or spelling(text) != spelling(self.members[text][0].name)
+
+
+def denoted(name: Name, entries: Sequence[Entry], days_late: int) -> list[Entry]:
+    """Of the entries in the name's line, those that it denotes. Several models mean that it is ambiguous."""
+    wanted = name.identity
+    fitting = [entry for entry in entries if _fits(name, entry)]
+    if same := [entry for entry in fitting if entry.version == wanted]:
+        return same
+    return _by_date(wanted, fitting, days_late) if wanted.stamps else _undated(wanted, fitting)
+
+
+def models_of(entries: Iterable[Entry]) -> list[Model]:
+    return list({entry.model.slug: entry.model for entry in entries}.values())
+
+
+def earliest(entries: Iterable[Entry]) -> date | None:
+    return min((entry.released for entry in entries if entry.released), default=None)
+
+
+def _fits(name: Name, entry: Entry) -> bool:
+    if name.developer and entry.model.developer not in (None, name.developer):
+        return False
+    if name.setting == "thinking" and "instruct" in entry.model.name.casefold():
+        return False
+    return _size_fits(name.identity, entry) and _tuning_fits(name.identity, entry)
+
+
+def _size_fits(wanted: Identity, entry: Entry) -> bool:
+    spellings = [spelling for spelling in (entry.version, entry.group) if spelling.line == wanted.line]
+    if not wanted.sizes:
+        return any(not spelling.sizes for spelling in spellings)
+    if entry.sizes:
+        return wanted.sizes <= entry.sizes and any(size[0].isdigit() for size in wanted.sizes)
+    if wanted.line in _SIZES:
+        return _SIZES[wanted.line] in wanted.sizes
+    # The catalogue gives no size. One may be added to open weights that are named by a tier (Nemotron 3 Super 120B) or
+    # described in full (501B A23B). After a bare version (GLM-4 9B) it names a smaller sibling.
+    tiered = sum(len(word) > 2 for word in wanted.words) > 1
+    return entry.model.open_weights is not False and (tiered or len(wanted.sizes) > 1)
+
+
+def _tuning_fits(wanted: Identity, entry: Entry) -> bool:
+    if wanted.tuning is None:
+        # With a size, Instruct goes without saying. Without one it is a product: GPT-3.5 Turbo Instruct.
+        return entry.group.tuning != "instruct" or bool(entry.group.sizes)
+    if wanted.tuning in (entry.version.tuning, entry.group.tuning):
+        return True
+    # Where models are named by size, an entry without "Instruct" may be the untuned checkpoint.
+    return wanted.tuning == "instruct" and entry.version.tuning is None and not entry.group.sizes
+
+
+def _by_date(wanted: Identity, entries: list[Entry], days_late: int) -> list[Entry]:
+    """The very day that the catalogue gives outweighs a Preview or Beta in the name. A month or a near day does not."""
+    stated = [entry for entry in entries if all(_states(entry, stamp) for stamp in wanted.stamps)]
+    same_day = all(stamp.day for stamp in wanted.stamps)
+    return (
+        [entry for entry in stated if _same_stage(wanted, entry)]
+        or [entry for entry in stated if same_day and entry.group.stages <= wanted.stages]
+        or [
+            entry
+            for entry in entries
+            if _same_stage(wanted, entry) and all(_near(entry, stamp, days_late) for stamp in wanted.stamps)
+        ]
+    )
+
+
+def _same_stage(wanted: Identity, entry: Entry) -> bool:
+    return wanted.stages in (entry.version.stages, entry.group.stages)
+
+
+def _states(entry: Entry, stamp: Stamp) -> bool:
+    released = entry.released
+    if released is None:
+        return any(stamp.agrees_with(stated) for stated in entry.version.stamps)
+    dates = [stated._replace(year=stated.year or released.year) for stated in entry.version.stamps]
+    return any(stamp.agrees_with(stated) for stated in (*dates, Stamp(released.year, released.month, released.day)))
+
+
+def _near(entry: Entry, stamp: Stamp, days_late: int) -> bool:
+    return bool(stamp.day and entry.released and -RELEASE_DAYS <= stamp.days_after(entry.released) <= days_late)
+
+
+def _undated(wanted: Identity, entries: list[Entry]) -> list[Entry]:
+    """An undated id claims the undated name. Otherwise it is a group's, if no other release shares it."""
+    staged = [entry for entry in entries if _same_stage(wanted, entry)]
+    by_group = [entry for entry in staged if entry.group.line == wanted.line and not entry.group.stamps]
+    by_id = [
+        entry
+        for entry in staged
+        if entry.version.line == wanted.line and not entry.version.stamps and entry.version.stages == wanted.stages
+    ]
+    if by_id:
+        rivals = [entry for entry in by_group if entry.model not in models_of(by_id)]
+        claims = by_id + rivals
+        return [entry for entry in claims if entry.group.tuning == wanted.tuning] or claims
+    return staged if len(models_of(staged)) > 1 else by_group
