@@ -4,17 +4,28 @@ import csv
 from datetime import date
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from thetaboard.values.boards import Calibration, SiIqBenchmark, SiIqScale
 from thetaboard.values.tables import Benchmark, Model, Result, Table
 
 TODAY = date(2026, 11, 28)
 DOMAINS = ("coding", "research", "professional", "knowledge", "preference")
+SCALE = SiIqScale(shift=0.1, scale=0.9, kappa=1.2, reference=(), reference_rule="given")
 
 
 def benchmark(name, **facts):
     defaults = {"name": name, "domain": "coding", "family": name, "evaluator": "one", "items": 200}
     return Benchmark(id=name, **defaults | facts)
+
+
+def line(name, **facts):
+    parameters = {"items_origin": "defined", "alpha": 1.5, "beta": -0.5, "sigma2": 0.2, "omega": 0.5, "models": 10}
+    return SiIqBenchmark(**asdict(benchmark(name)) | parameters | facts)
+
+
+def frozen(lines):
+    return Calibration(scale=SCALE, benchmarks={each.id: each for each in lines})
 
 
 def table_of(results, benchmarks=(), models=()):

@@ -89,8 +89,9 @@ def test_ratings_become_win_rates_against_the_median():
     ],
 )
 def test_a_reading_stops_at_its_bound(score, bound, value):
-    (result,) = placed((ruler("b", difficulty=1, slope=2, chance=0.25), score)).results
-    assert (result.bound, result.reading, result.counted) == (bound, *[pytest.approx(1 + value / 2)] * 2)
+    middle = 1 + value / 2
+    result, _ = placed((ruler("b", difficulty=1, slope=2, chance=0.25), score), reading(middle)).results
+    assert (result.bound, result.reading, result.counted) == (bound, *[pytest.approx(middle)] * 2)
 
 
 @pytest.mark.parametrize(("difficulty", "score", "counted"), [(-5, 1, 1.5), (0, 1, BOUND), (5, 0, 1.5), (0, 0, -BOUND)])
@@ -106,7 +107,7 @@ def test_a_kind_averages_its_readings_after_bounds_have_moved():
 
 @pytest.mark.parametrize(("value", "capped"), [(1.25, 1.25), (1.3, 1.25), (-1.25, -1.25), (-4, -1.25)])
 def test_a_kind_is_capped_at_the_median_of_the_others(value, capped):
-    assert placed(reading(value), *map(reading, (-0.1, 0, 0.5))).kinds[0].capped == capped
+    assert placed(reading(value, "first"), *map(reading, (-0.1, 0, 0.5))).kinds[0].capped == capped
 
 
 def test_every_kind_is_capped_against_uncapped_others():
@@ -154,7 +155,9 @@ def test_a_table_of_old_or_equal_models_still_has_a_scale():
     assert np.std([model.score for model in board(extended(TABLE, models=old), TODAY).models]) == pytest.approx(15)
     for score in (0, 0.5, 1):
         equal = replace(TABLE, results=tuple(replace(result, score=score) for result in TABLE.results))
-        assert [model.score for model in board(equal, TODAY).models] == pytest.approx([50] * 40)
+        found = board(equal, TODAY)
+        shown = [*(model.score for model in found.models), *(model.limit for model in found.bounded)]
+        assert shown == pytest.approx([50] * 40)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,17 @@
+import msgspec
 import numpy as np
 import pytest
 
-from tests.methods.tables import simulated
+from tests.methods.tables import TODAY, simulated, table_of
 from thetaboard.methods.cells import Cells, cells_of, logistic, logit, scores_by_model
 from thetaboard.methods.domain_weighted import rulers
+from thetaboard.methods.domain_weighted.board import board
 from thetaboard.methods.domain_weighted.rulers import fit_rulers
 from thetaboard.methods.rules import DOMAIN_WEIGHTED
+from thetaboard.values.reasons import Refusal
+from thetaboard.values.tables import Result
+from thetaboard.verify.findings import Findings
+from thetaboard.verify.rulers import check_rulers
 
 TABLE, TRUTH = simulated(50, 8, density=0.7)
 ABILITY = np.array(list(TRUTH.values()))
@@ -58,6 +64,33 @@ def hostile(seed):
     return cells_of(scores, dict.fromkeys(range(benchmarks)))
 
 
+def in_bands(seed):
+    """Each benchmark is taken by models of about one strength, so few models tie the rulers together."""
+    random = np.random.default_rng(seed)
+    models, benchmarks = int(random.integers(25, 200)), int(random.integers(2, 14))
+    ability, scores = random.normal(size=models), [{} for _ in range(models)]
+    place = np.argsort(np.argsort(ability + random.normal(size=models) * random.choice([0.2, 1, 5])))
+    noise = random.choice([0.2, 0.6, 1.5])
+    for name in range(benchmarks):
+        count = int(random.integers(20, max(21, models // 2)))
+        first = random.integers(models - count + 1)
+        takers = np.flatnonzero((place >= first) & (place < first + count))
+        logits = random.uniform(0.3, 3) * (ability[takers] - ability[takers].mean() - 1.2 * random.normal())
+        for taker, value in zip(takers, logistic(logits + noise * random.normal(size=count)), strict=True):
+            scores[taker][name] = value
+    return cells_of(scores, dict.fromkeys(range(benchmarks)))
+
+
+def restless(cells):
+    """What `verify`, which tests the gradient with code of its own, holds against the fitted rulers."""
+    rows = zip(cells.model, cells.benchmark, cells.score.tolist(), strict=True)
+    table = table_of([Result(f"m{model:03}", f"b{name:02}", score) for model, name, score in rows])
+    published = msgspec.to_builtins(board(table, TODAY))
+    findings = Findings()
+    check_rulers(published, {ruler["id"]: ruler for ruler in published["benchmarks"]}, findings)
+    return findings.problems
+
+
 def test_the_fit_is_the_fixed_point_of_the_published_alternation():
     cells = with_column(logistic(2.5 * ABILITY))
     cells = cells.where((cells.model > 5) | (cells.benchmark == 8))
@@ -70,26 +103,25 @@ def test_the_fit_is_the_fixed_point_of_the_published_alternation():
 
 @pytest.mark.parametrize("seed", range(48))
 def test_the_fit_converges_on_hostile_tables(seed):
-    found, stricter = (fit_rulers(hostile(seed), DOMAIN_WEIGHTED, tolerance) for tolerance in (1e-10, 1e-11))
-    assert found.difficulty == pytest.approx(stricter.difficulty, abs=1e-4)
-    assert ((found.slope >= 0.2) & (found.slope <= 6)).all()
+    assert restless(hostile(seed)) == []
 
 
-def test_descent_stands_in_when_the_rounds_do_not_settle(monkeypatch):
-    cells = with_column(logistic(2.5 * ABILITY))
-    usual = fit_rulers(cells, DOMAIN_WEIGHTED)
-    monkeypatch.setattr(rulers, "ROUNDS", 0)
-    found = fit_rulers(cells, DOMAIN_WEIGHTED)
-    assert found.difficulty == pytest.approx(usual.difficulty, abs=0.05)
-    assert (usual.fixed_point, found.fixed_point) == (True, False)
+def test_half_steps_settle_a_table_on_which_whole_rounds_oscillate(monkeypatch):
+    monkeypatch.setattr(rulers, "SEARCHES", 0)
+    assert restless(hostile(507)) == []
 
 
-def test_half_steps_settle_a_table_on_which_whole_rounds_oscillate():
-    assert fit_rulers(hostile(507), DOMAIN_WEIGHTED).fixed_point
+@pytest.mark.parametrize("seed", [161, 2535])
+def test_a_resting_point_that_the_rounds_circle_is_found(seed, monkeypatch):
+    assert restless(in_bands(seed)) == []
+    monkeypatch.setattr(rulers, "SEARCHES", 0)
+    with pytest.raises(Refusal):
+        fit_rulers(in_bands(seed), DOMAIN_WEIGHTED)
 
 
-def test_abilities_that_run_away_end_in_descent():
-    assert not fit_rulers(hostile(397), DOMAIN_WEIGHTED).fixed_point
+def test_abilities_that_run_away_are_refused():
+    with pytest.raises(Refusal, match="does not converge"):
+        fit_rulers(hostile(397), DOMAIN_WEIGHTED)
 
 
 def test_a_reversed_benchmark_stops_at_the_lowest_slope():

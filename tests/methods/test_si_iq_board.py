@@ -5,29 +5,19 @@ import numpy as np
 import pytest
 from msgspec.structs import asdict, replace
 
-from tests.methods.tables import benchmark, extended, simulated, table_of
+from tests.methods.tables import SCALE, extended, frozen, line, simulated, table_of
 from thetaboard.methods.cells import scores_by_model
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.ability import Terms, estimate, estimate_all, intervals, surprise
 from thetaboard.methods.si_iq.board import board, calibration_of, place
 from thetaboard.methods.si_iq.calibration import calibrate
-from thetaboard.values.boards import Calibration, Interval, SiIqBenchmark, SiIqBoard, SiIqScale
+from thetaboard.values.boards import Interval, SiIqBoard
 from thetaboard.values.reasons import Refusal
 from thetaboard.values.tables import Model, Result
 
-SCALE = SiIqScale(shift=0.1, scale=0.9, kappa=1.2, reference=(), reference_rule="given")
 TABLE, _ = simulated(density=0.6)
 CALIBRATION = calibrate(TABLE)
 BOARD = board(TABLE, CALIBRATION, "1")
-
-
-def line(name, **facts):
-    parameters = {"items_origin": "defined", "alpha": 1.5, "beta": -0.5, "sigma2": 0.2, "omega": 0.5, "models": 10}
-    return SiIqBenchmark(**asdict(benchmark(name)) | parameters | facts)
-
-
-def frozen(lines):
-    return Calibration(scale=SCALE, benchmarks={each.id: each for each in lines})
 
 
 def scored(lines, scores=None, dates=None, rules=SI_IQ):
@@ -52,7 +42,7 @@ def test_the_published_worked_example():
 
 @pytest.mark.parametrize(("score", "corrected"), [(0.575, 0.5), (0.77, 0.8), (0.25, 0), (0.1, 0), (0.9, 1), (1, 1)])
 def test_the_transform_corrects_for_chance_and_ceiling(score, corrected):
-    (result,) = scored([line("b", chance=0.25, ceiling=0.9, items=50)], [score]).results
+    result, _ = scored([line("b", chance=0.25, ceiling=0.9, items=50), line("other")], [score, 0.5]).results
     p = (corrected * 50 + 0.5) / 51
     s = 0.25 + 0.65 * p
     assert result.logit == pytest.approx(math.log(p / (1 - p)))
@@ -118,7 +108,7 @@ def test_ties_go_by_slug():
 
 
 def test_rank_ranges_count_the_intervals_of_ranked_models_only():
-    models = board(extended(TABLE, [Result("new", "b00", 1.0)]), CALIBRATION, "1").models
+    models = board(extended(TABLE, [Result("new", "b00", 0.9)]), CALIBRATION, "1").models
     ranked = [model for model in models if model.rank]
     assert [model.rank for model in ranked] == list(range(1, len(ranked) + 1))
     assert 0 < len(ranked) < len(models)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from thetaboard import data
 from thetaboard.folders import read_folder, replace_folder, whole_folder
 from thetaboard.values.reasons import ThetaboardError
-from thetaboard.verify.site import Verdict, read_site, verify
+from thetaboard.verify.site import Verification, read_site, verify
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
     from thetaboard.pipeline.job import Job
 
 
-def verify_site(folder: str | os.PathLike[str]) -> Verdict:
+def verify_site(folder: str | os.PathLike[str]) -> Verification:
     """Recomputes every published number from the site's own data files."""
     return verify(read_site(Path(folder)))
 

@@ -12,7 +12,7 @@ from thetaboard.cli.output import emit, progress, say
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
-    from thetaboard.verify.site import Verdict
+    from thetaboard.verify.site import Verification
 
 PROBLEMS_SHOWN = 30
 PUBLIC_NOTE = """\
@@ -70,9 +70,9 @@ def verify(site: Path, as_json: bool) -> None:
     from thetaboard.api.sites import verify_site
 
     with progress("Verifying"):
-        verdict = verify_site(site)
-    emit(verdict, as_json, _print_verdict)
-    if verdict.problems:
+        verification = verify_site(site)
+    emit(verification, as_json, _print_verification)
+    if verification.problems:
         raise SystemExit(1)
 
 
@@ -92,11 +92,13 @@ def completion(shell: str) -> None:
     shell_complete(root, {}, "thetaboard", "_THETABOARD_COMPLETE", f"{shell}_source")
 
 
-def _print_verdict(verdict: Verdict) -> None:
-    for problem in verdict.problems[:PROBLEMS_SHOWN]:
+def _print_verification(found: Verification) -> None:
+    for problem in found.problems[:PROBLEMS_SHOWN]:
         say(f"- {problem}")
     say(
-        f"{f'Problems: {len(verdict.problems)}.' if verdict.problems else 'Everything agrees.'} "
-        f"Checked {verdict.scores:,} scores, {verdict.results:,} results, {verdict.history_points:,} history points, "
-        f"{verdict.pages:,} pages and {verdict.links:,} links."
+        f"{f'Problems: {len(found.problems)}.' if found.problems else 'Everything agrees.'} "
+        f"Checked {found.scores:,} scores, {found.results:,} results, {found.history_points:,} history points, "
+        f"{found.pages:,} pages and {found.links:,} links."
     )
+    for method in found.not_recomputed:
+        say(f"The {method} board was not recomputed: this check has no second implementation of that method.")

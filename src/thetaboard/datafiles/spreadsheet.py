@@ -5,8 +5,10 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import asdict
+
 from thetaboard.datafiles.credits import credit_lines
-from thetaboard.values.boards import Board, BoardModel, SiIqBoard, SiIqModel, WeightedModel
+from thetaboard.values.boards import Board, BoardModel, Bounded, SiIqBoard, SiIqModel, WeightedModel
 from thetaboard.values.publication import Evidence, Publication
 from thetaboard.values.sources import Price
 
@@ -28,7 +30,8 @@ def board_csv(board: Board, prices: Mapping[str, Sequence[Price]] | None = None)
         _model_cells(model) | _price_cells((prices or {}).get(model.slug, ())) | _version_cells(board)
         for model in board.models
     )
-    return _csv([*columns, *_MODEL], rows, board.credits)
+    bounded = (asdict(model) | {"results": len(model.results)} | _version_cells(board) for model in board.bounded)
+    return _csv([*columns, *_MODEL, "at_most", "at_least"], [*rows, *bounded], board.credits)
 
 
 def results_csv(publication: Publication) -> bytes:
@@ -82,7 +85,8 @@ def _version_cells(board: Board) -> Cells:
 
 def _result_rows(method: str, board: Board, origins: Mapping[tuple[str, str, str], Cells]) -> Iterable[Cells]:
     benchmarks = {benchmark.id: benchmark for benchmark in board.benchmarks}
-    for model in board.models:
+    models: list[BoardModel | Bounded] = [*board.models, *board.bounded]
+    for model in models:
         for result in model.results:
             benchmark = benchmarks[result.benchmark]
             yield {

@@ -7,8 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from thetaboard.methods.ratings import fraction
-from thetaboard.values.reasons import Refusal, reason
+from thetaboard.methods.ratings import fractions_on
 from thetaboard.values.tables import Table
 
 Floats = NDArray[np.float64]
@@ -47,15 +46,11 @@ def cells_of(models: Sequence[Scores], anchors: Mapping[str, float | None]) -> C
     """The results on the benchmarks named in `anchors`. Models and benchmarks are numbered in the order given."""
     numbers = {benchmark: number for number, benchmark in enumerate(anchors)}
     rows = [
-        (model, numbers[benchmark], fraction(score, anchors[benchmark]))
+        (model, numbers[benchmark], score)
         for model, scores in enumerate(models)
-        for benchmark, score in scores.items()
-        if benchmark in numbers
+        for benchmark, score in fractions_on(scores, anchors).items()
     ]
     model, benchmark, score = np.array(rows, dtype=np.float64).reshape(-1, 3).T
-    if not np.isfinite(score).all():
-        name = list(anchors)[int(benchmark[~np.isfinite(score)][0])]
-        raise Refusal(reason("score-not-finite", "A result on {benchmark} is not a finite number.", benchmark=name))
     order = np.lexsort((benchmark, model))
     return Cells(
         model[order].astype(np.intp), benchmark[order].astype(np.intp), score[order], len(models), len(anchors)

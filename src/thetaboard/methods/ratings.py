@@ -8,6 +8,7 @@ from statistics import median
 from msgspec.structs import replace
 
 from thetaboard.values.boards import Board
+from thetaboard.values.reasons import Refusal, reason
 from thetaboard.values.tables import Benchmark, Result, Table
 
 LOGITS_PER_POINT = math.log(10) / 400
@@ -22,6 +23,15 @@ def win_rate(rating: float, anchor: float) -> float:
 def fraction(score: float, anchor: float | None) -> float:
     """A result as a fraction. Only a rating board has an anchor."""
     return score if anchor is None else win_rate(score, anchor)
+
+
+def fractions_on(scores: Mapping[str, float], anchors: Mapping[str, float | None]) -> dict[str, float]:
+    """A model's results on the benchmarks named in `anchors`, as fractions, in the order of their ids."""
+    found = {name: fraction(scores[name], anchors[name]) for name in sorted(scores) if name in anchors}
+    for name, score in found.items():
+        if not math.isfinite(score):
+            raise Refusal(reason("score-not-finite", "A result on {benchmark} is not a finite number.", benchmark=name))
+    return found
 
 
 def median_ratings(table: Table) -> dict[str, float]:

@@ -174,8 +174,6 @@ class WeightedScale(Struct, frozen=True, kw_only=True):
     """This and the next two are the conditions for a rank."""
     min_kinds: dict[str, int] = {}
     retired_before: date = date.min
-    fixed_point: bool = True
-    """False if the rounds found no resting point, so that abilities were standardised only at the end."""
 
 
 class WeightedResult(BoardResult, frozen=True, kw_only=True):

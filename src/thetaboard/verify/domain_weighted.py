@@ -2,13 +2,14 @@
 
 from calendar import monthrange
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date
 from itertools import pairwise
-from math import exp, fsum
+from math import fsum, tanh
 from statistics import fmean, median, pstdev
 
 from thetaboard.verify.findings import Findings, Json
-from thetaboard.verify.ratings import check_score
+from thetaboard.verify.results import Bound, check_bound, checked_scores, guessing_limit, listed_models
 from thetaboard.verify.rulers import NO_SPREAD, bound_of, check_rulers, clipped_logit
 
 _MONTHS = 18
@@ -21,14 +22,16 @@ _MIN_REFERENCE = 5
 def check_board(board: Json, findings: Findings) -> None:
     scale = board["calibration"]
     benchmarks = findings.index(board["benchmarks"], "id")
-    for slug, model in findings.index(board["models"], "slug").items():
+    recomputed = {}
+    for slug, model in findings.index(listed_models(board), "slug").items():
         with findings.at(slug):
-            _check_readings(model, benchmarks, findings)
-            _check_kinds(model, benchmarks, findings)
-            _check_domains(model, scale, findings)
-            _check_standing(model, benchmarks, scale, findings)
-            findings.counts.update(scores=1, results=len(model["results"]))
-    _check_scale(board["models"], scale, findings)
+            scores = checked_scores(model, benchmarks, findings)
+            own = _calculation(scores, benchmarks, scale)
+            recomputed[slug] = own | {"standing": _standing(model, own["kinds"], benchmarks, scale)}
+            check_bound(model, _bound(scores, benchmarks, scale), board, findings)
+            if "score" in model:
+                _check_model(model, recomputed[slug], findings)
+    _check_scale(recomputed, scale, findings)
     _check_ranks(board["models"], findings)
     check_rulers(board, benchmarks, findings)
 
@@ -42,82 +45,94 @@ def check_conditions(board: Json, today: date, findings: Findings) -> None:
     findings.compare(board["calibration"], {"retired_before": first_day.isoformat()})
 
 
-def _check_readings(model: Json, benchmarks: dict[str, Json], findings: Findings) -> None:
-    results = findings.index(model["results"], "benchmark")
-    readings = {
-        key: benchmarks[key]["difficulty"] + clipped_logit(result["score"]) / benchmarks[key]["slope"]
-        for key, result in results.items()
-    }
-    exact = [reading for key, reading in readings.items() if bound_of(results[key]["score"]) is None]
-    for key, result in results.items():
-        ruler, bound = benchmarks[key], bound_of(result["score"])
-        counted = readings[key]
-        if bound and exact:
-            counted = (max if bound == "lower" else min)(counted, median(exact))
-        expected = 1 / (1 + exp(-ruler["slope"] * (model["ability"] - ruler["difficulty"])))
-        check_score(result, ruler, findings)
-        findings.compare(
-            result, {"bound": bound, "reading": readings[key], "counted": counted, "expected": expected}, key
-        )
-
-
-def _check_kinds(model: Json, benchmarks: dict[str, Json], findings: Findings) -> None:
-    counted = defaultdict(list)
-    for result in model["results"]:
-        benchmark = benchmarks[result["benchmark"]]
-        counted[benchmark["domain"], benchmark["family"]].append(result["counted"])
-    readings = {key: fmean(values) for key, values in counted.items()}
-    keys = [(kind["domain"], kind["family"]) for kind in model["kinds"]]
-    findings.require(sorted(keys) == sorted(readings), "its kinds are not those of its results")
-    for key, kind in zip(keys, model["kinds"], strict=True):
-        reading = readings[key]
-        centre = median([value for other, value in readings.items() if other != key] or [reading])
-        capped = min(max(reading, centre - _CAP), centre + _CAP)
-        findings.compare(kind, {"reading": reading, "capped": capped}, kind["family"])
-
-
-def _check_domains(model: Json, scale: Json, findings: Findings) -> None:
-    level = fmean(kind["capped"] for kind in model["kinds"])
-    weights, weighted = scale["weights"], 0.0
-    findings.require(model["domains"].keys() == weights.keys(), "its domains are not those that have weights")
-    for domain, weight in weights.items():
-        capped = [kind["capped"] for kind in model["kinds"] if kind["domain"] == domain]
+def _calculation(scores: dict[str, float], benchmarks: dict[str, Json], scale: Json) -> Json:
+    """Every number of one model, under the keys that the board gives them."""
+    results = _readings(scores, benchmarks)
+    kinds = _kinds(results, benchmarks)
+    level = fmean(kind["capped"] for kind in kinds.values())
+    weights, domains = scale["weights"], {}
+    for domain in weights:
+        capped = [kind["capped"] for (its_domain, _), kind in kinds.items() if its_domain == domain]
         ability = (fsum(capped) + _NUDGE * level) / (len(capped) + _NUDGE)
-        values = {"kinds": len(capped), "ability": ability, "score": _printed(ability, scale)}
-        findings.compare(model["domains"][domain], values, domain)
-        weighted += weight * ability
-    overall = weighted / fsum(weights.values())
-    findings.compare(model, {"level": level, "ability": overall, "score": _printed(overall, scale)})
+        domains[domain] = {"kinds": len(capped), "ability": ability, "score": _printed(ability, scale)}
+    ability = fsum(weights[domain] * domains[domain]["ability"] for domain in weights) / fsum(weights.values())
+    for key, result in results.items():
+        result["expected"] = (1 + tanh(benchmarks[key]["slope"] * (ability - benchmarks[key]["difficulty"]) / 2)) / 2
+    overall = {"level": level, "ability": ability, "score": _printed(ability, scale)}
+    return overall | {"results": results, "kinds": kinds, "domains": domains}
+
+
+def _readings(scores: dict[str, float], benchmarks: dict[str, Json]) -> dict[str, Json]:
+    results: dict[str, Json] = {}
+    for key, score in scores.items():
+        reading = benchmarks[key]["difficulty"] + clipped_logit(score) / benchmarks[key]["slope"]
+        results[key] = {"bound": bound_of(score), "reading": reading, "counted": reading}
+    if exact := [result["reading"] for result in results.values() if not result["bound"]]:
+        middle = median(exact)
+        for result in results.values():
+            if result["bound"]:
+                result["counted"] = (max if result["bound"] == "lower" else min)(result["reading"], middle)
+    return results
+
+
+def _kinds(results: dict[str, Json], benchmarks: dict[str, Json]) -> dict[tuple[str, str], Json]:
+    counted = defaultdict(list)
+    for key, result in results.items():
+        counted[benchmarks[key]["domain"], benchmarks[key]["family"]].append(result["counted"])
+    readings = {kind: fmean(values) for kind, values in counted.items()}
+    kinds = {}
+    for kind, reading in readings.items():
+        centre = median([value for other, value in readings.items() if other != kind] or [reading])
+        kinds[kind] = {"reading": reading, "capped": min(max(reading, centre - _CAP), centre + _CAP)}
+    return kinds
 
 
 def _printed(ability: float, scale: Json) -> float:
     return float(50 + 15 * (ability - scale["mean"]) / scale["deviation"])
 
 
-def _check_standing(model: Json, benchmarks: dict[str, Json], scale: Json, findings: Findings) -> None:
+def _bound(scores: dict[str, float], benchmarks: dict[str, Json], scale: Json) -> Bound:
+    guessing = {key: guessing_limit(benchmarks[key], len(scores)) for key in scores}
+    if all(bound_of(score) == "upper" or score <= guessing[key] for key, score in scores.items()):
+        raised = {key: max(score, guessing[key]) for key, score in scores.items()}
+        return {"at_most": _calculation(raised, benchmarks, scale)["score"]}
+    if all(bound_of(score) == "lower" for score in scores.values()):
+        return {"at_least": _calculation(scores, benchmarks, scale)["score"]}
+    return {}
+
+
+def _standing(model: Json, kinds: Iterable[tuple[str, str]], benchmarks: dict[str, Json], scale: Json) -> str:
     evaluators = {benchmarks[result["benchmark"]]["evaluator"] for result in model["results"]}
-    kinds = Counter(kind["domain"] for kind in model["kinds"])
-    needed = scale["min_kinds"]
+    counts, needed = Counter(domain for domain, _ in kinds), scale["min_kinds"]
     if model["released"] and model["released"] < scale["retired_before"]:
-        standing = "retired"
-    elif len(evaluators) >= scale["min_evaluators"] and all(kinds[domain] >= needed[domain] for domain in needed):
-        standing = "ranked"
-    else:
-        standing = "not-ranked-yet" if len(model["results"]) >= _MIN_LISTED_RESULTS else "unlisted"
-    findings.compare(model, {"standing": standing} | ({} if standing == "ranked" else {"rank": None}))
-    findings.require(
-        (standing == "ranked") != bool(model["reasons"]), "a model has reasons exactly when it has no rank"
-    )
+        return "retired"
+    if len(evaluators) >= scale["min_evaluators"] and all(counts[domain] >= needed[domain] for domain in needed):
+        return "ranked"
+    return "not-ranked-yet" if len(model["results"]) >= _MIN_LISTED_RESULTS else "unlisted"
 
 
-def _check_scale(models: list[Json], scale: Json, findings: Findings) -> None:
-    group = [model for model in models if model["standing"] == "ranked"]
+def _check_model(model: Json, recomputed: Json, findings: Findings) -> None:
+    for result in model["results"]:
+        findings.compare(result, recomputed["results"][result["benchmark"]], result["benchmark"])
+    kinds = [(kind["domain"], kind["family"]) for kind in model["kinds"]]
+    findings.require(sorted(kinds) == sorted(recomputed["kinds"]), "its kinds are not those of its results")
+    for key, kind in zip(kinds, model["kinds"], strict=True):
+        findings.compare(kind, recomputed["kinds"][key], kind["family"])
+    findings.require(model["domains"].keys() == recomputed["domains"].keys(), "its domains are not those with weights")
+    for domain, values in recomputed["domains"].items():
+        findings.compare(model["domains"][domain], values, domain)
+    findings.compare(model, {key: recomputed[key] for key in ("level", "ability", "score", "standing")})
+    ranked = recomputed["standing"] == "ranked"
+    findings.require(ranked or model["rank"] is None, "it should not have a rank")
+    findings.require(ranked != bool(model["reasons"]), "a model has reasons exactly when it has no rank")
+
+
+def _check_scale(models: dict[str, Json], scale: Json, findings: Findings) -> None:
+    group = [slug for slug, model in models.items() if model["standing"] == "ranked"]
     if len(group) < _MIN_REFERENCE:
-        group = [model for model in models if model["standing"] != "retired"] or models
-    findings.require(
-        sorted(scale["reference"]) == sorted(model["slug"] for model in group), "the reference group is wrong"
-    )
-    abilities = [model["ability"] for model in group]
+        group = [slug for slug, model in models.items() if model["standing"] != "retired"] or list(models)
+    findings.require(sorted(scale["reference"]) == sorted(group), "the reference group is wrong")
+    abilities = [models[slug]["ability"] for slug in group]
     deviation = pstdev(abilities)
     if deviation < NO_SPREAD and scale["deviation"] == 1:
         deviation = 1.0

@@ -2,13 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import convert
 
 from thetaboard.reread import rows
 from thetaboard.values.sources import Layout
 from thetaboard.verify.findings import Findings, Json, agrees
+from thetaboard.verify.results import listed_models
 
 
 def check_evidence(lines: list[Json], boards: list[Json], findings: Findings) -> None:
@@ -61,28 +62,35 @@ def check_board_csv(content: bytes, board: Json, prices: Json, findings: Finding
         else:
             row["standing"] = model["standing"]
         expected.append(row)
-    _check_csv(content, expected, findings)
+    for model in board.get("bounded", ()):
+        expected.append({key: model.get(key) for key in ("slug", "name", "rank", "score", "at_most", "at_least")})
+    _check_rows(_rows(content), expected, findings)
 
 
-def check_results_csv(content: bytes, boards: list[Json], findings: Findings) -> None:
+def check_results_csv(content: bytes, boards: list[Json], unknown: Collection[str], findings: Findings) -> None:
+    """The rows of the `unknown` methods are passed over."""
     expected = [
         {"method": board["method"], "slug": model["slug"]}
         | {key: result[key] for key in ("benchmark", "score", "rating")}
         for board in boards
         for model, result in _results(board)
     ]
-    _check_csv(content, expected, findings)
+    _check_rows([(line, row) for line, row in _rows(content) if row["method"] not in unknown], expected, findings)
 
 
-def _check_csv(content: bytes, expected: list[Json], findings: Findings) -> None:
+def _rows(content: bytes) -> list[tuple[int, Json]]:
+    """Each row of a CSV file, with its number in a spreadsheet."""
     try:
-        found = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+        return list(enumerate(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")), 2))
     except csv.Error as error:
         raise ValueError(error) from error
+
+
+def _check_rows(found: list[tuple[int, Json]], expected: list[Json], findings: Findings) -> None:
     if len(found) != len(expected):
         findings.report(f"it has {len(found)} rows, but should have {len(expected)}")
         return
-    for number, (row, values) in enumerate(zip(found, expected, strict=True), 2):
+    for (number, row), values in zip(found, expected, strict=True):
         findings.counts["values"] += len(values)
         for column, value in values.items():
             if not _cell_shows(row[column], value):
@@ -105,4 +113,4 @@ def check_forecasts(document: Json, findings: Findings) -> None:
 
 
 def _results(board: Json) -> Iterator[tuple[Json, Json]]:
-    return ((model, result) for model in board["models"] for result in model["results"])
+    return ((model, result) for model in listed_models(board) for result in model["results"])

@@ -9,6 +9,7 @@ from math import log
 from statistics import fmean, median, pstdev
 
 from thetaboard.verify.findings import Findings, Json
+from thetaboard.verify.results import listed_models
 
 NO_SPREAD = 1e-6
 
@@ -29,7 +30,7 @@ def clipped_logit(score: float) -> float:
 
 
 def check_rulers(board: Json, benchmarks: dict[str, Json], findings: Findings) -> None:
-    models = board["models"]
+    models = listed_models(board)
     abilities = [_ability(model["results"], benchmarks) for model in models]
     group = [ability for ability, model in zip(abilities, models, strict=True) if len(model["results"]) >= 3]
     if not group or pstdev(group) < NO_SPREAD:
@@ -47,10 +48,8 @@ def check_rulers(board: Json, benchmarks: dict[str, Json], findings: Findings) -
             findings.require(len(takers[key]) >= _MIN_MODELS, "too few models took it")
             if ruler["rated"]:
                 findings.compare(ruler, {"anchor": float(median(result["rating"] for result, _ in takers[key]))})
-            # A fit that never came to rest says so, and there is then nothing to test.
-            if board["calibration"]["fixed_point"]:
-                findings.require(_MIN_SLOPE <= ruler["slope"] <= _MAX_SLOPE, "the slope is out of bounds")
-                findings.require(_is_at_rest(ruler, takers[key]), "its difficulty and slope are not those of the fit")
+            findings.require(_MIN_SLOPE <= ruler["slope"] <= _MAX_SLOPE, "the slope is out of bounds")
+            findings.require(_is_at_rest(ruler, takers[key]), "its difficulty and slope are not those of the fit")
 
 
 def _weighted_miss(score: float, ability: float, ruler: Json) -> tuple[float, float]:

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
 from itertools import pairwise
 from math import log, sqrt, tanh
 from typing import NamedTuple
 
 from thetaboard.verify.findings import Findings, Json
-from thetaboard.verify.ratings import check_score, win_rate
+from thetaboard.verify.results import Bound, check_bound, checked_scores, guessing_limit, listed_models, win_rate
 
 _PULL = 0.1
 _Z_90 = 1.644854
@@ -30,9 +31,13 @@ def check_board(board: Json, findings: Findings) -> None:
     benchmarks = findings.index(board["benchmarks"], "id")
     findings.require(scale["kappa"] >= 1 and scale["scale"] > 0, "kappa is below 1 or scale is not positive")
     _check_benchmarks(benchmarks, findings)
-    for slug, model in findings.index(board["models"], "slug").items():
+    turns = {key: _turning_points(benchmark) for key, benchmark in benchmarks.items()}
+    for slug, model in findings.index(listed_models(board), "slug").items():
         with findings.at(slug):
-            _check_model(model, benchmarks, scale, findings)
+            scores = checked_scores(model, benchmarks, findings)
+            check_bound(model, _bound(scores, benchmarks, turns, scale), board, findings)
+            if "score" in model:
+                _check_model(model, _terms(scores, benchmarks), scale, findings)
     _check_ranks(board["models"], findings)
 
 
@@ -99,25 +104,51 @@ def _interval(terms: list[Term], scale: Json, pull: float, toward: float) -> dic
     return {"score": 100 + 15 * ability, "low": 100 + 15 * (ability - margin), "high": 100 + 15 * (ability + margin)}
 
 
-def _check_model(model: Json, benchmarks: dict[str, Json], scale: Json, findings: Findings) -> None:
-    results = findings.index(model["results"], "benchmark")
-    findings.require(results, "it has a score but no result")
-    terms = _terms({key: result["score"] for key, result in results.items()}, benchmarks)
+def _turning_points(benchmark: Json) -> tuple[float, float]:
+    """The results that give the lowest and the highest score to a model that has no other."""
+
+    def alone(score: float) -> float:
+        evidence, precision, _ = _sums(_terms({"": score}, {"": benchmark}))
+        return evidence / (precision + _PULL)
+
+    middle = _expected(0, benchmark)
+    return _lowest(alone, benchmark["chance"], middle), _lowest(lambda s: -alone(s), middle, benchmark["ceiling"])
+
+
+def _lowest(curve: Callable[[float], float], left: float, right: float) -> float:
+    """Where a curve with one trough is lowest."""
+    for _ in range(70):
+        third = (right - left) / 3
+        left, right = (left, right - third) if curve(left + third) < curve(right - third) else (left + third, right)
+    return left
+
+
+def _bound(
+    scores: dict[str, float], benchmarks: dict[str, Json], turns: dict[str, tuple[float, float]], scale: Json
+) -> Bound:
+    floors = {key: max(turns[key][0], guessing_limit(benchmarks[key], len(scores))) for key in scores}
+    if all(score <= floors[key] for key, score in scores.items()):
+        return {"at_most": _interval(_terms(floors, benchmarks), scale, _PULL, 0)["score"]}
+    tops = {key: max(turns[key][1], floors[key]) for key in scores}
+    if all(score >= tops[key] and score > floors[key] for key, score in scores.items()):
+        return {"at_least": _interval(_terms(tops, benchmarks), scale, _PULL, 0)["score"]}
+    return {}
+
+
+def _check_model(model: Json, terms: list[Term], scale: Json, findings: Findings) -> None:
     evidence, precision, spread = _sums(terms)
     unmapped = evidence / (precision + _PULL)
     ability = (unmapped - scale["shift"]) / scale["scale"]
     findings.compare(model, _interval(terms, scale, _PULL, 0))
     findings.compare(model, {"evidence_sum": evidence, "precision_sum": precision, "variance_sum": spread})
     findings.require(model["low"] <= model["score"] <= model["high"], "the score lies outside its interval")
-    for result, (benchmark, logit, variance, weight) in zip(results.values(), terms, strict=True):
-        check_score(result, benchmark, findings)
+    for result, (benchmark, logit, variance, weight) in zip(model["results"], terms, strict=True):
         values = {"logit": logit, "variance": variance, "weight": weight, "expected": _expected(ability, benchmark)}
         findings.compare(result, values, benchmark["id"])
     _check_domains(model, terms, unmapped, scale, findings)
     eligible = _is_eligible(model, [term.benchmark for term in terms], scale)
     findings.require(eligible == (model["rank"] is not None), f"it should {'' if eligible else 'not '}have a rank")
     findings.require(eligible != bool(model["reasons"]), "a model has reasons exactly when it has no rank")
-    findings.counts.update(scores=1, results=len(results))
 
 
 def _expected(ability: float, benchmark: Json) -> float:

@@ -1,5 +1,6 @@
 """Checks a whole site from its own files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cache
@@ -16,6 +17,7 @@ from thetaboard.values.status import Status
 from thetaboard.verify import domain_weighted, records, si_iq
 from thetaboard.verify.findings import Findings, Json
 from thetaboard.verify.pages import check_pages
+from thetaboard.verify.results import listed_models
 
 MAX_FILES = 200_000
 MAX_BYTES = 2 * 1024**3
@@ -33,10 +35,12 @@ _JSON = (*_BOARDS.values(), *_VERSIONED, _EVIDENCE, "status.json")
 _TEXT = ("data/si-iq.csv", "data/domain-weighted.csv", "data/results.csv", "data/credits.txt")
 
 
-class Verdict(Struct, frozen=True, kw_only=True):
+class Verification(Struct, frozen=True, kw_only=True):
     """The site is sound if `problems` is empty. The rest counts what was checked."""
 
     problems: tuple[str, ...]
+    not_recomputed: tuple[str, ...] = ()
+    """The methods that have a board on the site, and no second implementation here."""
     scores: int = 0
     results: int = 0
     history_points: int = 0
@@ -47,18 +51,18 @@ class Verdict(Struct, frozen=True, kw_only=True):
     links: int = 0
 
 
-def verify(files: Mapping[str, bytes], whole_history: bool = True) -> Verdict:
-    """`files` are by POSIX path from the site's root. Whatever they hold, the answer is a verdict.
+def verify(files: Mapping[str, bytes], whole_history: bool = True) -> Verification:
+    """`files` are by POSIX path from the site's root. Whatever they hold, it returns and does not raise.
 
     Without `whole_history`, only each model's newest point is recomputed.
     """
     findings = Findings()
-    documents = _parse(files, findings)
+    documents, unknown = _parse(files, findings), _unknown_methods(files, findings)
     # The checks lean on each other's files, so one that cannot be read would be blamed many times over.
     if not findings.problems:
         _check_types(documents, findings)
         _check_boards(documents, whole_history, findings)
-        _check_records(files, documents, findings)
+        _check_records(files, documents, unknown, findings)
         if documents[_MANIFEST].get("kind") != "table":
             _check_provenance(documents, findings)
         with findings.at(_MANIFEST):
@@ -67,7 +71,7 @@ def verify(files: Mapping[str, bytes], whole_history: bool = True) -> Verdict:
     base_url = manifest.get("base_url") if isinstance(manifest, dict) else None
     outside_text = cache(lambda: set(_starred(documents)))
     check_pages(files, base_url if isinstance(base_url, str) else None, outside_text, findings)
-    return Verdict(problems=tuple(dict.fromkeys(findings.problems)), **findings.counts)
+    return Verification(problems=tuple(dict.fromkeys(findings.problems)), not_recomputed=unknown, **findings.counts)
 
 
 def read_site(folder: Path) -> Mapping[str, bytes]:
@@ -114,6 +118,18 @@ def _parse(files: Mapping[str, bytes], findings: Findings) -> dict[str, Json]:
     return documents
 
 
+def _unknown_methods(files: Mapping[str, bytes], findings: Findings) -> tuple[str, ...]:
+    """A method's board is `data/METHOD.json`, and names its method."""
+    methods = []
+    for path in sorted(files.keys() - set(_JSON)):
+        if named := re.fullmatch(r"data/([\w-]+)\.json", path):
+            with findings.at(path):
+                document = decode(files[path])
+                if isinstance(document, dict) and document.get("method") == named[1] and named[1] not in _BOARDS:
+                    methods.append(named[1])
+    return tuple(methods)
+
+
 def _check_types(documents: dict[str, Json], findings: Findings) -> None:
     """For the values that enter no computation. A NaN among them was written as null, and shows up here."""
     for path, shape in zip(_BOARDS.values(), (SiIqBoard, WeightedBoard), strict=True):
@@ -134,7 +150,7 @@ def _check_boards(documents: dict[str, Json], whole_history: bool, findings: Fin
             if board["refusal"] is None:
                 module.check_board(board, findings)
             else:
-                findings.require(not board["models"], "a board that was refused should be empty")
+                findings.require(not listed_models(board), "a board that was refused should be empty")
     index = documents[_BOARDS["si-iq"]]
     with findings.at("data/history.json"):
         si_iq.check_history(documents["data/history.json"], index, whole_history, findings)
@@ -143,13 +159,15 @@ def _check_boards(documents: dict[str, Json], whole_history: bool, findings: Fin
             findings.compare(documents[path], {"method_version": index.get("method_version")})
 
 
-def _check_records(files: Mapping[str, bytes], documents: dict[str, Json], findings: Findings) -> None:
+def _check_records(
+    files: Mapping[str, bytes], documents: dict[str, Json], unknown: tuple[str, ...], findings: Findings
+) -> None:
     boards = [documents[path] for path in _BOARDS.values()]
     for method, board in zip(_BOARDS, boards, strict=True):
         with findings.at(path := f"data/{method}.csv"):
             records.check_board_csv(files[path], board, documents[_CATALOGUE]["prices"], findings)
     with findings.at(path := "data/results.csv"):
-        records.check_results_csv(files[path], boards, findings)
+        records.check_results_csv(files[path], boards, unknown, findings)
     with findings.at(path := "data/forecasts.json"):
         records.check_forecasts(documents[path], findings)
 

@@ -1,23 +1,23 @@
 """The domain-weighted board: who is ranked, the 50 ± 15 scale, and the order."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import count
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from thetaboard.methods.cells import NO_SPREAD, Cells, Scores, cells_of, logistic, scores_by_model, spans
-from thetaboard.methods.domain_weighted.readings import Readings, read
-from thetaboard.methods.domain_weighted.rulers import Rulers, fit_rulers
-from thetaboard.methods.domain_weighted.standing import standing
-from thetaboard.methods.ratings import median_ratings
+from thetaboard.methods.bounds import AT_LEAST, AT_MOST, as_bounded, bounded_among, guessing_limit
+from thetaboard.methods.cells import NO_SPREAD, Scores, cells_of, scores_by_model
+from thetaboard.methods.domain_weighted.readings import profile
+from thetaboard.methods.domain_weighted.rulers import fit_rulers
+from thetaboard.methods.ratings import fractions_on, median_ratings
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import (
-    Kind,
+    Bounded,
     LeftOut,
     WeightedBenchmark,
     WeightedBoard,
@@ -26,46 +26,40 @@ from thetaboard.values.boards import (
     WeightedResult,
     WeightedScale,
 )
-from thetaboard.values.reasons import reason
+from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.tables import Model, Table
 
-
-class Fit(Struct, frozen=True):
-    """The benchmarks that have enough models to be rulers, if any."""
-
-    benchmarks: tuple[WeightedBenchmark, ...] = ()
-    fixed_point: bool = True
+RulersById = Mapping[str, WeightedBenchmark]
 
 
 def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> WeightedBoard:
     return score(table, fit(table, rules), today, rules)
 
 
-def fit(table: Table, rules: WeightedRules) -> Fit:
-    counts, anchors = Counter(result.benchmark for result in table.results), median_ratings(table)
-    names = sorted(name for name in counts if counts[name] >= rules.models_per_ruler)
-    if not names:
-        return Fit()
-    cells = cells_of(list(scores_by_model(table).values()), {name: anchors.get(name) for name in names})
-    rulers = fit_rulers(cells, rules)
-    benchmarks = tuple(
-        WeightedBenchmark(
+def fit(table: Table, rules: WeightedRules) -> RulersById:
+    """The benchmarks that have enough models to be rulers, if any. Raises `Refusal` if the fit does not converge."""
+    counts, medians = Counter(result.benchmark for result in table.results), median_ratings(table)
+    anchors = {name: medians.get(name) for name in sorted(counts) if counts[name] >= rules.models_per_ruler}
+    if not anchors:
+        return {}
+    fitted = fit_rulers(cells_of(list(scores_by_model(table).values()), anchors), rules)
+    return {
+        name: WeightedBenchmark(
             **asdict(table.benchmarks[name]),
             difficulty=difficulty,
             slope=slope,
             models=counts[name],
-            anchor=anchors.get(name),
+            anchor=anchors[name],
         )
-        for name, difficulty, slope in zip(names, rulers.difficulty.tolist(), rulers.slope.tolist(), strict=True)
-    )
-    return Fit(benchmarks, rulers.fixed_point)
+        for name, difficulty, slope in zip(anchors, fitted.difficulty.tolist(), fitted.slope.tolist(), strict=True)
+    }
 
 
-def score(table: Table, fitted: Fit, today: date, rules: WeightedRules) -> WeightedBoard:
+def score(table: Table, rulers: RulersById, today: date, rules: WeightedRules) -> WeightedBoard:
     """Scores every model that has a result on a ruler. The board is empty if there is no ruler."""
-    shares, counts, benchmarks = rules.shares(), Counter(each.benchmark for each in table.results), fitted.benchmarks
-    left_out = tuple(_waiting(table, [benchmark.id for benchmark in benchmarks], counts, rules))
-    if not benchmarks:
+    shares, counts = rules.shares(), Counter(result.benchmark for result in table.results)
+    left_out = tuple(_waiting(table, rulers, counts, rules))
+    if not rulers:
         refusal = reason(
             "no-ruler",
             "No benchmark has the {needed} models that a ruler needs; the most is {models}.",
@@ -74,38 +68,30 @@ def score(table: Table, fitted: Fit, today: date, rules: WeightedRules) -> Weigh
         )
         return WeightedBoard(method_version=rules.version, left_out=left_out, refusal=refusal)
 
-    scores = scores_by_model(table)
-    cells = cells_of(list(scores.values()), {benchmark.id: benchmark.anchor for benchmark in benchmarks})
-    entrants = [table.models[slug] for slug in scores]
-    by_id = {benchmark.id: benchmark for benchmark in benchmarks}
     retired_before = today - relativedelta(months=rules.months)
-    models = [
-        standing(model, by_id, retired_before, rules)
-        for model in _measured(entrants, list(scores.values()), cells, benchmarks, shares, rules)
-    ]
-    scale = replace(_scale(models, retired_before, rules), fixed_point=fitted.fixed_point)
-    ranks = count(1)
+    entrants = ((table.models[slug], scores) for slug, scores in scores_by_model(table).items())
+    measured = [_standing(model, rulers, retired_before, rules) for model in _measured(entrants, rulers, shares, rules)]
+    # The scale comes before the bounds, so that giving one model a bound changes no other's score.
+    scale = _scale(measured, retired_before, rules)
+    placed = [_placed(model, rulers, scale, rules) for model in measured]
+    models, ranks = sorted((model for model in placed if isinstance(model, WeightedModel)), key=_order), count(1)
     return WeightedBoard(
         method_version=rules.version,
         left_out=left_out,
         calibration=scale,
-        benchmarks=benchmarks,
-        models=tuple(
-            replace(model, rank=next(ranks)) if model.standing == "ranked" else model
-            for model in sorted((_on_scale(model, scale, rules) for model in models), key=_order)
-        ),
+        benchmarks=tuple(rulers.values()),
+        models=tuple(replace(model, rank=next(ranks)) if model.standing == "ranked" else model for model in models),
+        bounded=bounded_among(placed),
     )
 
 
-def place(board: WeightedBoard, model: Model, scores: Scores) -> WeightedModel | None:
+def place(board: WeightedBoard, model: Model, scores: Scores) -> WeightedModel | Bounded | None:
     """A model scored on the board's rulers and scale, without a rank. None if nothing it took is a ruler."""
     if board.calibration is None:
         return None
-    cells = cells_of([scores], {benchmark.id: benchmark.anchor for benchmark in board.benchmarks})
-    placed = next(
-        _measured([model], [scores], cells, board.benchmarks, board.calibration.weights, DOMAIN_WEIGHTED), None
-    )
-    return _on_scale(placed, board.calibration, DOMAIN_WEIGHTED) if placed else None
+    rulers = {ruler.id: ruler for ruler in board.benchmarks}
+    measured = next(_measured([(model, scores)], rulers, board.calibration.weights, DOMAIN_WEIGHTED), None)
+    return _placed(measured, rulers, board.calibration, DOMAIN_WEIGHTED) if measured else None
 
 
 def printed(ability: float, scale: WeightedScale, rules: WeightedRules = DOMAIN_WEIGHTED) -> float:
@@ -113,8 +99,8 @@ def printed(ability: float, scale: WeightedScale, rules: WeightedRules = DOMAIN_
     return rules.centre + rules.spread * (ability - scale.mean) / scale.deviation
 
 
-def _waiting(table: Table, rulers: Sequence[str], counts: Counter[str], rules: WeightedRules) -> Iterator[LeftOut]:
-    for name in sorted(table.benchmarks.keys() - set(rulers)):
+def _waiting(table: Table, rulers: RulersById, counts: Counter[str], rules: WeightedRules) -> Iterator[LeftOut]:
+    for name in sorted(table.benchmarks.keys() - rulers.keys()):
         why = reason(
             "ruler-waiting",
             "It waits for models: {models} of {needed}.",
@@ -125,66 +111,71 @@ def _waiting(table: Table, rulers: Sequence[str], counts: Counter[str], rules: W
 
 
 def _measured(
-    models: Sequence[Model],
-    scores: Sequence[Scores],
-    cells: Cells,
-    benchmarks: Sequence[WeightedBenchmark],
-    shares: Mapping[str, float],
-    rules: WeightedRules,
+    models: Iterable[tuple[Model, Scores]], rulers: RulersById, shares: Mapping[str, float], rules: WeightedRules
 ) -> Iterator[WeightedModel]:
     """The models that have a reading, unlisted and with scores that are still on the calibration scale."""
-    rulers = Rulers(np.array([each.difficulty for each in benchmarks]), np.array([each.slope for each in benchmarks]))
-    readings = read(cells, benchmarks, rulers, shares, rules)
-    results = _results(scores, cells, benchmarks, rulers, readings)
-    kinds = [
-        Kind(family=benchmarks[benchmark].family, domain=benchmarks[benchmark].domain, reading=reading, capped=capped)
-        for benchmark, reading, capped in zip(
-            cells.benchmark[readings.kind_cell].tolist(),
-            readings.kind_reading.tolist(),
-            readings.kind_capped.tolist(),
-            strict=True,
+    anchors = {name: ruler.anchor for name, ruler in rulers.items()}
+    for model, scores in models:
+        if not (taken := fractions_on(scores, anchors)):
+            continue
+        found = profile(taken, rulers, shares, rules)
+        kinds = Counter(kind.domain for kind in found.kinds)
+        results = (
+            WeightedResult(
+                benchmark=reading.ruler.id,
+                score=reading.score,
+                rating=scores[reading.ruler.id] if reading.ruler.rated else None,
+                bound=reading.bound,
+                reading=reading.ability,
+                counted=counted,
+                expected=(1 + math.tanh(reading.ruler.slope * (found.ability - reading.ruler.difficulty) / 2)) / 2,
+            )
+            for reading, counted in zip(found.readings, found.counted, strict=True)
         )
-    ]
-    kind_spans = spans(cells.model[readings.kind_cell], cells.models)
-    for number, span in enumerate(spans(cells.model, cells.models)):
-        if own := tuple(results[span]):
-            domains = zip(
-                shares, readings.domain_ability[number].tolist(), readings.domain_kinds[number].tolist(), strict=True
-            )
-            yield WeightedModel(
-                **asdict(models[number]),
-                score=float(readings.ability[number]),
-                rank=None,
-                standing="unlisted",
-                reasons=(),
-                domains={name: WeightedDomain(score=value, ability=value, kinds=int(n)) for name, value, n in domains},
-                results=own,
-                kinds=tuple(kinds[kind_spans[number]]),
-                level=float(readings.level[number]),
-                ability=float(readings.ability[number]),
-            )
+        yield WeightedModel(
+            **asdict(model),
+            score=found.ability,
+            rank=None,
+            standing="unlisted",
+            reasons=(),
+            domains={
+                domain: WeightedDomain(score=ability, ability=ability, kinds=kinds[domain])
+                for domain, ability in found.domains.items()
+            },
+            results=tuple(results),
+            kinds=tuple(found.kinds),
+            level=found.level,
+            ability=found.ability,
+        )
 
 
-def _results(
-    scores: Sequence[Scores], cells: Cells, benchmarks: Sequence[WeightedBenchmark], rulers: Rulers, readings: Readings
-) -> list[WeightedResult]:
-    lead = readings.ability[cells.model] - rulers.difficulty[cells.benchmark]
-    expected = logistic(rulers.slope[cells.benchmark] * lead)
-    columns = (cells.model, cells.benchmark, cells.score, readings.side, readings.reading, readings.counted, expected)
-    return [
-        WeightedResult(
-            benchmark=(name := benchmarks[benchmark].id),
-            score=score,
-            rating=scores[model][name] if benchmarks[benchmark].rated else None,
-            bound="lower" if side > 0 else "upper" if side < 0 else None,
-            reading=reading,
-            counted=counted,
-            expected=expectation,
-        )
-        for model, benchmark, score, side, reading, counted, expectation in zip(
-            *(column.tolist() for column in columns), strict=True
-        )
-    ]
+def _standing(model: WeightedModel, rulers: RulersById, retired_before: date, rules: WeightedRules) -> WeightedModel:
+    """The model with its standing, and the reasons for any but `ranked`."""
+    if model.released and model.released < retired_before:
+        retired = reason("retired", "It was released more than {months} months ago.", months=rules.months)
+        return replace(model, standing="retired", reasons=(retired,))
+    reasons = tuple(_unmet(model, rulers, rules))
+    if not reasons:
+        return replace(model, standing="ranked")
+    if len(model.results) >= rules.results_to_list:
+        return replace(model, standing="not-ranked-yet", reasons=reasons)
+    few = reason("few-results", "Results: {count} of {needed}.", count=len(model.results), needed=rules.results_to_list)
+    return replace(model, standing="unlisted", reasons=(few, *reasons))
+
+
+def _unmet(model: WeightedModel, rulers: RulersById, rules: WeightedRules) -> Iterator[Reason]:
+    if (evaluators := len({rulers[result.benchmark].evaluator for result in model.results})) < rules.evaluators:
+        yield reason("few-evaluators", "Evaluators: {count} of {needed}.", count=evaluators, needed=rules.evaluators)
+    kinds = Counter(kind.domain for kind in model.kinds)
+    for domain, needed in rules.kinds.items():
+        if kinds[domain] < needed:
+            yield reason(
+                "few-kinds",
+                "Kinds of {domain} evaluation: {count} of {needed}.",
+                domain=domain,
+                count=kinds[domain],
+                needed=needed,
+            )
 
 
 def _scale(models: Sequence[WeightedModel], retired_before: date, rules: WeightedRules) -> WeightedScale:
@@ -204,11 +195,23 @@ def _scale(models: Sequence[WeightedModel], retired_before: date, rules: Weighte
     )
 
 
-def _on_scale(model: WeightedModel, scale: WeightedScale, rules: WeightedRules) -> WeightedModel:
-    domains = {
-        name: replace(domain, score=printed(domain.ability, scale, rules)) for name, domain in model.domains.items()
-    }
-    return replace(model, score=printed(model.ability, scale, rules), domains=domains)
+def _placed(
+    model: WeightedModel, rulers: RulersById, scale: WeightedScale, rules: WeightedRules
+) -> WeightedModel | Bounded:
+    """The model on the printed scale, with a bound in place of its score if no result says more."""
+
+    def guessing(result: WeightedResult) -> float:
+        return guessing_limit(rulers[result.benchmark], len(model.results))
+
+    if all(result.bound == "upper" or result.score <= guessing(result) for result in model.results):
+        at_limits = {result.benchmark: max(result.score, guessing(result)) for result in model.results}
+        limit = profile(at_limits, rulers, scale.weights, rules).ability
+        return as_bounded(model, AT_MOST, printed(limit, scale, rules))
+    overall = printed(model.ability, scale, rules)
+    if all(result.bound == "lower" for result in model.results):
+        return as_bounded(model, AT_LEAST, overall)
+    domains = {name: replace(each, score=printed(each.ability, scale, rules)) for name, each in model.domains.items()}
+    return replace(model, score=overall, domains=domains)
 
 
 def _order(model: WeightedModel) -> tuple[float, int, int, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Self
 
@@ -18,11 +18,8 @@ from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
 
 if TYPE_CHECKING:
-    from thetaboard.methods.domain_weighted.board import Fit
+    from thetaboard.methods.domain_weighted.board import RulersById
     from thetaboard.tables.reader import OwnTable
-
-RANK_TOLERANCE = 1e-5
-"""Enough to settle an order."""
 
 
 class DomainWeighted(Method):
@@ -48,12 +45,12 @@ class DomainWeighted(Method):
     def choose(self, runs: Sequence[MatchedRun]) -> Choice:
         return choose(runs)
 
-    def fit(self, table: Table) -> Fit:
+    def fit(self, table: Table) -> RulersById:
         from thetaboard.methods.domain_weighted.board import fit
 
         return fit(table, self.rules)
 
-    def score(self, table: Table, parameters: Fit, today: date) -> WeightedBoard:
+    def score(self, table: Table, parameters: RulersById, today: date) -> WeightedBoard:
         from thetaboard.methods.domain_weighted.board import score
 
         return score(table, parameters, today, self.rules)
@@ -77,18 +74,6 @@ class DomainWeighted(Method):
         return max(last_day, today) + timedelta(days=1)
 
     def rescoring(self, table: Table, board: WeightedBoard, today: date) -> Rescoring:
-        """The rulers are fitted again, as they are at every refresh."""
-        from thetaboard.methods.cells import cells_of, scores_by_model
-        from thetaboard.methods.checks import by_slug, cells_without
-        from thetaboard.methods.domain_weighted.readings import read
-        from thetaboard.methods.domain_weighted.rulers import fit_rulers
+        from thetaboard.methods.domain_weighted.checks import rescoring
 
-        scores, shares = scores_by_model(table), board.calibration.weights if board.calibration else {}
-        cells = cells_of(list(scores.values()), {benchmark.id: benchmark.anchor for benchmark in board.benchmarks})
-
-        def without(omitted: Collection[str]) -> dict[str, float]:
-            rest = cells.where(cells_without(cells, board.benchmarks, omitted))
-            rulers = fit_rulers(rest, self.rules, RANK_TOLERANCE)
-            return by_slug(scores, rest, read(rest, board.benchmarks, rulers, shares, self.rules).ability)
-
-        return without
+        return rescoring(table, board, self.rules)

@@ -1,86 +1,106 @@
-"""From results on rulers to readings, kinds, domains and one overall ability."""
+"""One model on fitted rulers: from its results to readings, kinds, domains and one overall ability.
 
-from collections.abc import Mapping, Sequence
+Every number here is on the calibration scale.
+"""
 
-import numpy as np
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import median
+from typing import Literal
+
 from msgspec import Struct
 
-from thetaboard.methods.cells import Cells, Floats, Indices, logit, numbered, pairs, ratio, sums
-from thetaboard.methods.domain_weighted.rulers import Rulers, censor
 from thetaboard.methods.rules import WeightedRules
-from thetaboard.values.tables import Benchmark
+from thetaboard.values.boards import Kind, WeightedBenchmark
 
 
-class Readings(Struct, frozen=True, kw_only=True):
-    """Every stage of the calculation, on the calibration scale."""
+class Reading(Struct, frozen=True):
+    """A result read off its ruler."""
 
-    side: Floats
-    """This and the next two are by cell."""
-    reading: Floats
-    counted: Floats
-    kind_cell: Indices
-    """This and the next two are by kind, in the order of the models. It is one of the kind's cells."""
-    kind_reading: Floats
-    kind_capped: Floats
-    domain_kinds: Floats
-    """This and the next are shaped (models, weighted domains)."""
-    domain_ability: Floats
-    level: Floats
-    """This and the next are by model."""
-    ability: Floats
+    ruler: WeightedBenchmark
+    score: float
+    ability: float
+    bound: Literal["lower", "upper"] | None
 
 
-def read(
-    cells: Cells, benchmarks: Sequence[Benchmark], rulers: Rulers, shares: Mapping[str, float], rules: WeightedRules
-) -> Readings:
-    within, side = censor(cells.score, rules)
-    reading = rulers.difficulty[cells.benchmark] + logit(within) / rulers.slope[cells.benchmark]
-    middle = _medians(cells.model[side == 0], reading[side == 0], cells.models)[cells.model]
-    # With no exact reading the median is NaN, which fails the comparison and leaves the bound where it is.
-    counted = np.where(side * (middle - reading) > 0, middle, reading)
+class Profile(Struct, frozen=True, kw_only=True):
+    """Every stage of one model's calculation."""
 
-    kind, kind_cell = pairs(cells.model, numbered((each.domain, each.family) for each in benchmarks)[cells.benchmark])
-    owner, kind_reading = cells.model[kind_cell], sums(kind, counted) / sums(kind, None)
-    others = _medians_of_others(owner, kind_reading)
-    capped = kind_reading.clip(others - rules.cap, others + rules.cap)
-    level = ratio(sums(owner, capped, cells.models), sums(owner, None, cells.models))
-
-    domain = numbered([*shares, *(each.domain for each in benchmarks)])[len(shares) :][cells.benchmark[kind_cell]]
-    weighted, shape = domain < len(shares), (cells.models, len(shares))
-    slot = (owner * len(shares) + domain)[weighted]
-    kinds = sums(slot, None, shape[0] * shape[1]).reshape(shape)
-    totals = sums(slot, capped[weighted], shape[0] * shape[1]).reshape(shape)
-    domain_ability = (totals + rules.level_weight * level[:, None]) / (kinds + rules.level_weight)
-    return Readings(
-        side=side,
-        reading=reading,
-        counted=counted,
-        kind_cell=kind_cell,
-        kind_reading=kind_reading,
-        kind_capped=capped,
-        domain_kinds=kinds,
-        domain_ability=domain_ability,
-        level=level,
-        ability=(domain_ability * list(shares.values())).sum(axis=1),
-    )
+    readings: list[Reading]
+    counted: list[float]
+    """What each reading counts as."""
+    kinds: list[Kind]
+    level: float
+    domains: dict[str, float]
+    ability: float
 
 
-def _medians(group: Indices, values: Floats, size: int) -> Floats:
-    """Each group's median, or NaN if it is empty."""
-    ordered, counts = values[np.lexsort((values, group))], np.bincount(group, minlength=size)
-    start, count = (np.cumsum(counts) - counts)[counts > 0], counts[counts > 0]
-    medians = np.full(size, np.nan)
-    medians[counts > 0] = (ordered[start + (count - 1) // 2] + ordered[start + count // 2]) / 2
-    return medians
+def profile(
+    scores: Mapping[str, float],
+    rulers: Mapping[str, WeightedBenchmark],
+    shares: Mapping[str, float],
+    rules: WeightedRules,
+) -> Profile:
+    """`scores` are fractions, at least one, all on `rulers`. `shares` are the domains' weights, and add up to one."""
+    readings = [read(rulers[name], score, rules) for name, score in scores.items()]
+    counted = _counted(readings)
+    kinds = _kinds(readings, counted, rules)
+    level = _mean([kind.capped for kind in kinds])
+    domains = {domain: _domain_ability(domain, kinds, level, rules) for domain in shares}
+    ability = math.fsum(shares[domain] * domains[domain] for domain in shares)
+    return Profile(readings=readings, counted=counted, kinds=kinds, level=level, domains=domains, ability=ability)
 
 
-def _medians_of_others(group: Indices, values: Floats) -> Floats:
-    """For each value, the median of the rest of its group, or the value itself if it is alone. `group` is sorted."""
-    order = np.lexsort((values, group))
-    ordered, position = values[order], np.argsort(order)
-    start, others = np.searchsorted(group, group), np.bincount(group)[group] - 1
+def read(ruler: WeightedBenchmark, score: float, rules: WeightedRules) -> Reading:
+    bound: Literal["lower", "upper"] | None = None
+    share = score
+    if score > rules.censor_above:
+        bound, share = "lower", rules.censor_above
+    elif score < rules.censor_below:
+        bound, share = "upper", rules.censor_below
+    return Reading(ruler, score, ruler.difficulty + math.log(share / (1 - share)) / ruler.slope, bound)
 
-    def nth_other(n: Indices) -> Floats:
-        return ordered[np.where(others > 0, start + n + (start + n >= position), position)]
 
-    return (nth_other((others - 1) // 2) + nth_other(others // 2)) / 2
+def _counted(readings: Sequence[Reading]) -> list[float]:
+    """A lower bound below the median exact reading counts at that median, and so does an upper bound above it."""
+    exact = [reading.ability for reading in readings if not reading.bound]
+    if not exact:
+        return [reading.ability for reading in readings]
+    middle = median(exact)
+    return [
+        (max if reading.bound == "lower" else min)(reading.ability, middle) if reading.bound else reading.ability
+        for reading in readings
+    ]
+
+
+def _kinds(readings: Iterable[Reading], counted: Iterable[float], rules: WeightedRules) -> list[Kind]:
+    """Readings of one kind are averaged, and each kind is then held near the median of the others."""
+    of_kind = defaultdict(list)
+    for reading, ability in zip(readings, counted, strict=True):
+        of_kind[reading.ruler.domain, reading.ruler.family].append(ability)
+    means = {kind: _mean(abilities) for kind, abilities in of_kind.items()}
+    ordered = sorted(means.values())
+    kinds = []
+    for (domain, family), mean in means.items():
+        others = _median_without(ordered, mean) if len(ordered) > 1 else mean
+        capped = min(max(mean, others - rules.cap), others + rules.cap)
+        kinds.append(Kind(family=family, domain=domain, reading=mean, capped=capped))
+    return kinds
+
+
+def _domain_ability(domain: str, kinds: Iterable[Kind], level: float, rules: WeightedRules) -> float:
+    capped = [kind.capped for kind in kinds if kind.domain == domain]
+    return (math.fsum(capped) + rules.level_weight * level) / (len(capped) + rules.level_weight)
+
+
+def _median_without(ordered: Sequence[float], value: float) -> float:
+    """Steps over the value instead of copying the rest, which would take the square of the number of kinds."""
+    skipped, count = bisect_left(ordered, value), len(ordered) - 1
+    lower, upper = (count - 1) // 2, count // 2
+    return (ordered[lower + (lower >= skipped)] + ordered[upper + (upper >= skipped)]) / 2
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)

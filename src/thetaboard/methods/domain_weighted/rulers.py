@@ -2,21 +2,28 @@
 
 Each half of a round is a convex problem and is solved exactly, censoring included. Deciding which censored results
 count and then solving once would make the round discontinuous, and it could cycle for ever.
+
+Standardising can still keep the rounds from resting, when few models tie some rulers to the rest. They then jump
+to and fro across the resting point, which half steps cure, or circle it, and it is sought from inside the circle.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from msgspec import Struct
 
 from thetaboard.methods.cells import Cells, Floats, Indices, logit, ratio, sums
 from thetaboard.methods.rules import WeightedRules
+from thetaboard.values.reasons import Refusal, reason
 
 TOLERANCE = 1e-10
 ROUNDS = 1000
 # Rounds remembered for extrapolation, which starts once abilities move less than NEAR in a round.
 MEMORY = 9
 NEAR = 1e-2
+# Searches from inside a circle, and the rounds that each may take.
+SEARCHES = 40
+SEARCH_ROUNDS = 80
 # No real ability is this many standard deviations out: the rounds are running away.
 RUNAWAY = 1000
 # The share of its weight that a satisfied bound keeps. A ruler that every model aces then has one best position,
@@ -28,7 +35,6 @@ class Rulers(Struct, frozen=True):
     difficulty: Floats
     """This and the slope have one entry per benchmark."""
     slope: Floats
-    fixed_point: bool = True
 
 
 def censor(scores: Floats, rules: WeightedRules) -> tuple[Floats, Floats]:
@@ -38,15 +44,19 @@ def censor(scores: Floats, rules: WeightedRules) -> tuple[Floats, Floats]:
 
 
 def fit_rulers(cells: Cells, rules: WeightedRules, tolerance: float = TOLERANCE) -> Rulers:
-    """Standardising can make a table of noise oscillate. Half steps cure most of those, and plain descent the rest."""
+    """Rulers that one more round would not move. Raises `Refusal` if none are found."""
     problem = _Problem(cells, rules)
-    ability = _fixed_point(problem.round, problem.start(), tolerance, MEMORY)
-    if ability is None:
-        ability = _fixed_point(lambda theta: (theta + problem.round(theta)) / 2, problem.start(), tolerance, 1)
-    slope, intercept = problem.fit_lines(
-        problem.standardised(problem.descend(tolerance)) if ability is None else ability
+    for ability in _attempts(problem, tolerance):
+        if ability is not None:
+            slope, intercept = problem.fit_lines(ability)
+            return Rulers(-intercept / slope, slope)
+    raise Refusal(
+        reason(
+            "rulers-unsettled",
+            "The fit of the rulers does not converge, because too few models tie the benchmarks to one scale. "
+            "Add models that have results on three or more of them, away from 0% and 100%.",
+        )
     )
-    return Rulers(-intercept / slope, slope, fixed_point=ability is not None)
 
 
 class _Problem:
@@ -75,18 +85,6 @@ class _Problem:
             if (deviation := float(ability[group].std())) > 1e-6:
                 return (ability - float(ability[group].mean())) / deviation
         return np.zeros_like(ability)
-
-    def descend(self, tolerance: float) -> Floats:
-        """Rounds without standardising. Each lowers one cost that is never negative, so they must come to rest."""
-        ability, cost = self.start(), np.inf
-        while True:
-            lines = self.fit_lines(ability)
-            ability = self.fit_abilities(lines)
-            slope, intercept = lines[:, self.cells.benchmark]
-            misfit = self._misfit(slope * ability[self.cells.model] + intercept).sum()
-            previous, cost = cost, misfit + self._slope_cost(lines).sum() + self._ability_cost(ability).sum()
-            if previous - cost <= tolerance * (1 + cost):
-                return ability
 
     def fit_lines(self, ability: Floats) -> Floats:
         cells, prior, theta = self.cells, self.rules.slope_prior, ability[self.cells.model]
@@ -161,11 +159,31 @@ class _Problem:
         return self.rules.ability_prior * ability**2
 
 
-def _fixed_point(advance: Callable[[Floats], Floats], point: Floats, tolerance: float, memory: int) -> Floats | None:
-    """Where `advance` moves nothing, or None. Anderson extrapolation speeds up the slow end of the approach."""
+def _attempts(problem: _Problem, tolerance: float) -> Iterator[Floats | None]:
+    """The outcome of each way to look for the resting point, the published one first."""
+    yield _fixed_point(problem.round, problem.start(), tolerance, ROUNDS, NEAR)
+    yield _fixed_point(lambda ability: (ability + problem.round(ability)) / 2, problem.start(), tolerance, ROUNDS, 0)
+    circle = [problem.start()]
+    while len(circle) < ROUNDS and np.abs(circle[-1]).max() < RUNAWAY:
+        circle.append(problem.round(circle[-1]))
+    random = np.random.default_rng(0)
+    farthest = max(circle, key=lambda ability: np.abs(ability).max())
+    for _ in range(SEARCHES):
+        inside = circle[random.integers(len(circle))]
+        inside = inside + random.random() * (farthest - inside)
+        yield _fixed_point(problem.round, inside, tolerance, SEARCH_ROUNDS, np.inf)
+
+
+def _fixed_point(
+    advance: Callable[[Floats], Floats], point: Floats, tolerance: float, rounds: int, near: float
+) -> Floats | None:
+    """Where `advance` moves nothing, or None. Moves that are smaller than `near` are extrapolated (Anderson).
+
+    Extrapolation speeds up the slow end of an approach, and also reaches a point that the rounds themselves leave.
+    """
     images: list[Floats] = []
     moves: list[Floats] = []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         image = advance(point)
         move = image - point
         size = np.abs(move).max()
@@ -173,9 +191,9 @@ def _fixed_point(advance: Callable[[Floats], Floats], point: Floats, tolerance: 
             break
         if size <= tolerance:
             return image
-        if size > NEAR or (moves and move @ move > moves[-1] @ moves[-1]):
+        if size > near or (near < np.inf and moves and move @ move > moves[-1] @ moves[-1]):
             images, moves = [], []
-        images, moves = [*images, image][-memory:], [*moves, move][-memory:]
+        images, moves = [*images, image][-MEMORY:], [*moves, move][-MEMORY:]
         point = image
         if len(moves) > 1:
             mix = np.linalg.lstsq(np.diff(moves, axis=0).T, move, rcond=1e-10)[0]

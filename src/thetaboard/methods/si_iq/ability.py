@@ -13,8 +13,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from thetaboard.methods.bounds import EXACT
 from thetaboard.methods.cells import Floats, Indices, Scores, cells_of, pairs, sums
 from thetaboard.methods.rules import SI_IQ
+from thetaboard.methods.si_iq.limits import Limits
 from thetaboard.methods.si_iq.transform import Logits, transform
 from thetaboard.values.boards import Calibration, Interval, SiIqBenchmark, SiIqScale
 
@@ -84,11 +86,12 @@ def prepare(calibration: Calibration, models: Sequence[Scores]) -> tuple[list[Si
 
 
 def estimate_all(calibration: Calibration, models: Sequence[Scores]) -> list[Interval | None]:
-    """Each model's SI-IQ, or None if it has no result on a calibrated benchmark."""
-    _, logits, lines = prepare(calibration, models)
+    """Each model's SI-IQ, or None if its results give only a bound or none is on a calibrated benchmark."""
+    benchmarks, logits, lines = prepare(calibration, models)
     totals = model_sums(logits, lines)
     estimates = intervals(totals.ability(), totals.error(), calibration.scale)
-    return [each if count else None for each, count in zip(estimates, logits.cells.per_model(), strict=True)]
+    scored = (logits.cells.per_model() > 0) & (Limits(logits.cells, benchmarks).model_sides() == EXACT)
+    return [each if has_score else None for each, has_score in zip(estimates, scored, strict=True)]
 
 
 def estimate(calibration: Calibration, scores: Scores) -> Interval | None:

@@ -7,11 +7,14 @@ from datetime import date
 
 from msgspec.structs import asdict, replace
 
-from thetaboard.methods.cells import Floats, Scores, pairs, scores_by_model, spans, sums
+from thetaboard.methods.bounds import EXACT, as_bounded, bounded_among
+from thetaboard.methods.cells import Cells, Floats, Scores, pairs, scores_by_model, spans, sums
 from thetaboard.methods.rules import SI_IQ, SiIqRules
-from thetaboard.methods.si_iq.ability import Terms, intervals, prepare, weigh
-from thetaboard.methods.si_iq.transform import Logits, scores_at
+from thetaboard.methods.si_iq.ability import Lines, Terms, intervals, model_sums, prepare, weigh
+from thetaboard.methods.si_iq.limits import Limits
+from thetaboard.methods.si_iq.transform import Logits, scores_at, transform
 from thetaboard.values.boards import (
+    Bounded,
     Calibration,
     Interval,
     LeftOut,
@@ -29,22 +32,24 @@ def board(table: Table, calibration: Calibration, version: str, rules: SiIqRules
     """Every model with a result on a calibrated benchmark. `rules` may change the conditions for a rank."""
     scores = scores_by_model(table)
     versions = {(each.model, each.benchmark): each.version_date for each in table.results if each.version_date}
-    models = _scored(calibration, [table.models[slug] for slug in scores], list(scores.values()), versions, rules)
+    placed = list(_placed(calibration, [table.models[slug] for slug in scores], list(scores.values()), versions, rules))
+    models = [model for model in placed if isinstance(model, SiIqModel)]
     return SiIqBoard(
         method_version=version,
         calibration=replace(calibration.scale, min_domains=rules.domains, min_evaluators=rules.evaluators),
         benchmarks=tuple(benchmark for _, benchmark in sorted(calibration.benchmarks.items())),
         models=tuple(_ranked(sorted(models, key=lambda model: (-model.score, model.slug)))),
+        bounded=bounded_among(placed),
         left_out=tuple(_left_out(table, calibration)),
     )
 
 
-def place(board: SiIqBoard, model: Model, scores: Scores) -> SiIqModel | None:
+def place(board: SiIqBoard, model: Model, scores: Scores) -> SiIqModel | Bounded | None:
     """A model scored with the board's parameters, without a rank. None if nothing it took is calibrated."""
     if board.calibration is None:
         return None
     rules = replace(SI_IQ, domains=board.calibration.min_domains, evaluators=board.calibration.min_evaluators)
-    return next(_scored(calibration_of(board), [model], [scores], {}, rules), None)
+    return next(_placed(calibration_of(board), [model], [scores], {}, rules), None)
 
 
 def calibration_of(board: SiIqBoard) -> Calibration:
@@ -54,13 +59,13 @@ def calibration_of(board: SiIqBoard) -> Calibration:
     return Calibration(scale=board.calibration, benchmarks=benchmarks, left_out=board.left_out)
 
 
-def _scored(
+def _placed(
     calibration: Calibration,
     models: Sequence[Model],
     scores: Sequence[Scores],
     versions: Mapping[tuple[str, str], date],
     rules: SiIqRules,
-) -> Iterator[SiIqModel]:
+) -> Iterator[SiIqModel | Bounded]:
     benchmarks, logits, lines = prepare(calibration, scores)
     cells, scale = logits.cells, calibration.scale
     weights, terms = weigh(logits, lines)
@@ -85,9 +90,10 @@ def _scored(
             *(column.tolist() for column in columns), strict=True
         )
     ]
+    bounds = _bounds(cells, benchmarks, lines, scale)
     for number, span in enumerate(spans(cells.model, cells.models)):
         if own := tuple(results[span]):
-            yield SiIqModel(
+            scored = SiIqModel(
                 **asdict(models[number]),
                 **asdict(overall[number]),
                 rank=None,
@@ -99,6 +105,18 @@ def _scored(
                 precision_sum=float(totals.precision[number]),
                 variance_sum=float(totals.variance[number]),
             )
+            yield as_bounded(scored, *bounds[number]) if number in bounds else scored
+
+
+def _bounds(
+    cells: Cells, benchmarks: Sequence[SiIqBenchmark], lines: Lines, scale: SiIqScale
+) -> dict[int, tuple[int, float]]:
+    """The side and the bound of each model that has one: the score that it would have with results at their limits."""
+    sides = Limits(cells, benchmarks).model_sides()
+    cells = cells.where(sides[cells.model] != EXACT)
+    totals = model_sums(transform(replace(cells, score=Limits(cells, benchmarks).within()), benchmarks), lines)
+    limits = intervals(totals.ability(), totals.error(), scale)
+    return {number: (side, limits[number].score) for number, side in enumerate(sides.tolist()) if side != EXACT}
 
 
 def _domain_scores(
