@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from tests.methods.tables import SCALE, extended, frozen, line, simulated, table_of
 from thetaboard.methods.cells import scores_by_model
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.ability import Terms, estimate, estimate_all, intervals, surprise
+from thetaboard.methods.si_iq.ability import Terms, estimate_all, intervals
 from thetaboard.methods.si_iq.board import board, calibration_of, place
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.boards import Interval, SiIqBoard
@@ -140,20 +140,6 @@ def test_an_empty_board_places_nobody():
     assert place(SiIqBoard(method_version="1"), Model(slug="new", name="new"), {"b00": 0.5}) is None
     with pytest.raises(Refusal):
         calibration_of(SiIqBoard(method_version="1"))
-
-
-def test_surprise_is_the_residual_in_standard_deviations():
-    calibration, others = frozen(wide()), {"b0": 0.5, "b1": 0.6, "b2": 0.7}
-    ability, (result,) = estimate(calibration, others), scored([line("b3")], [0.1]).results
-    theta, error = (ability.score - 100) / 15, (ability.high - ability.score) / 15 / 1.644854
-    expected = (result.logit - 1.5 * theta + 0.5) / math.sqrt(0.2 + result.variance + (1.5 * error) ** 2)
-    assert surprise(calibration, others, "b3", 0.1) == pytest.approx(expected)
-
-
-def test_surprise_needs_three_other_calibrated_results():
-    calibration, two = frozen(wide()), {"b0": 0.5, "b1": 0.6}
-    assert surprise(calibration, two | {"unseen": 0.5, "b3": 0.5}, "b3", 0.1) is None
-    assert surprise(calibration, two | {"b2": 0.5}, "unseen", 0.1) is None
 
 
 def test_the_expected_score_is_the_one_that_would_not_surprise():

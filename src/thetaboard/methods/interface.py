@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec.structs import replace
 
 from thetaboard.values.accuracy import IndexChecks
-from thetaboard.values.boards import Board, BoardModel, Bounded
+from thetaboard.values.boards import Board, BoardModel, Bounded, Disagreement
 from thetaboard.values.matches import Choice, MatchedRun
 from thetaboard.values.reasons import Refusal
 from thetaboard.values.sources import Definition
@@ -65,6 +65,10 @@ class Method(ABC):
     @abstractmethod
     def place(self, board: ItsBoard, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
         """A model scored with the board's parameters, without a rank. None if nothing that it took counts."""
+
+    def disagreements(self, board: ItsBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
+        """Those of one model's results that its others contradict."""
+        return ()
 
     def board(self, table: Table, today: date) -> Board:
         """Fits and scores. If the table cannot be fitted, the board is empty and says why."""

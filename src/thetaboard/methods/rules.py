@@ -51,6 +51,8 @@ class SiIqRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version_days: Count
     families_per_domain_score: Count
     results_for_surprise: Count
+    contradiction: Positive
+    """The standard deviations between two results of one model from which they are said to disagree."""
 
 
 class WeightedRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -80,6 +82,7 @@ class WeightedRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     results_to_list: Count
     months: Count
     reference_models: Count
+    contradiction: Positive
 
     def shares(self) -> dict[str, float]:
         """The weights, scaled to add up to one."""

@@ -12,12 +12,15 @@ from msgspec.structs import asdict, replace
 
 from thetaboard.methods.bounds import AT_LEAST, AT_MOST, as_bounded, bounded_among, guessing_limit
 from thetaboard.methods.cells import NO_SPREAD, Scores, cells_of, scores_by_model
+from thetaboard.methods.disagreement import odd_ones
 from thetaboard.methods.domain_weighted.readings import profile
 from thetaboard.methods.domain_weighted.rulers import fit_rulers
+from thetaboard.methods.domain_weighted.surprise import Predictor
 from thetaboard.methods.ratings import fractions_on, median_ratings
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import (
     Bounded,
+    Disagreement,
     LeftOut,
     WeightedBenchmark,
     WeightedBoard,
@@ -92,6 +95,15 @@ def place(board: WeightedBoard, model: Model, scores: Scores) -> WeightedModel |
     rulers = {ruler.id: ruler for ruler in board.benchmarks}
     measured = next(_measured([(model, scores)], rulers, board.calibration.weights, DOMAIN_WEIGHTED), None)
     return _placed(measured, rulers, board.calibration, DOMAIN_WEIGHTED) if measured else None
+
+
+def disagreements(board: WeightedBoard, scores: Scores) -> tuple[Disagreement, ...]:
+    return odd_ones(Predictor(board).indications(scores), DOMAIN_WEIGHTED.contradiction)
+
+
+def surprise(board: WeightedBoard, others: Scores, benchmark: str, score: float) -> float | None:
+    """For one result. For many, keep the `Predictor`, which reads the whole board."""
+    return Predictor(board).surprise(others, benchmark, score)
 
 
 def printed(ability: float, scale: WeightedScale, rules: WeightedRules = DOMAIN_WEIGHTED) -> float:

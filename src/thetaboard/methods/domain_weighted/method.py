@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from thetaboard.methods.domain_weighted.choice import choose
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
-from thetaboard.values.boards import Bounded, WeightedBoard, WeightedModel
+from thetaboard.values.boards import Bounded, Disagreement, WeightedBoard, WeightedModel
 from thetaboard.values.matches import Choice, MatchedRun
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.sources import Definition
@@ -59,6 +59,11 @@ class DomainWeighted(Method):
         from thetaboard.methods.domain_weighted.board import place
 
         return place(board, model, scores)
+
+    def disagreements(self, board: WeightedBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
+        from thetaboard.methods.domain_weighted.board import disagreements
+
+        return disagreements(board, scores)
 
     def own_board(self, own: OwnTable, today: date) -> WeightedBoard:
         from thetaboard.methods.domain_weighted.own_table import own_board

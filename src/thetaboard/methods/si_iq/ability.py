@@ -7,7 +7,6 @@
 α is a benchmark's loading, β its intercept, σ² its misfit, ω its domain's share and F the size of its family.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +16,7 @@ from thetaboard.methods.bounds import EXACT
 from thetaboard.methods.cells import Floats, Indices, Scores, cells_of, pairs, sums
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.limits import Limits
+from thetaboard.methods.si_iq.surprise import Predictor
 from thetaboard.methods.si_iq.transform import Logits, transform
 from thetaboard.values.boards import Calibration, Interval, SiIqBenchmark, SiIqScale
 
@@ -100,13 +100,4 @@ def estimate(calibration: Calibration, scores: Scores) -> Interval | None:
 
 def surprise(calibration: Calibration, others: Scores, benchmark: str, score: float) -> float | None:
     """How many standard deviations a result lies above (or, if negative, below) what the model's others predict."""
-    evidence = {name: value for name, value in others.items() if name != benchmark and name in calibration.benchmarks}
-    if benchmark not in calibration.benchmarks or len(evidence) < SI_IQ.results_for_surprise:
-        return None
-    (line,), result, _ = prepare(calibration, [{benchmark: score}])
-    _, logits, lines = prepare(calibration, [evidence])
-    totals, scale = model_sums(logits, lines), calibration.scale
-    ability = (totals.ability()[0] - scale.shift) / scale.scale
-    error = scale.kappa * totals.error()[0] / scale.scale
-    deviation = math.sqrt(line.sigma2 + result.variance[0] + (line.alpha * error) ** 2)
-    return float((result.value[0] - line.alpha * ability - line.beta) / deviation)
+    return Predictor(calibration).surprise(others, benchmark, score)

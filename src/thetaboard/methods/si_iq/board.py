@@ -8,14 +8,17 @@ from datetime import date
 from msgspec.structs import asdict, replace
 
 from thetaboard.methods.bounds import EXACT, as_bounded, bounded_among
-from thetaboard.methods.cells import Cells, Floats, Scores, pairs, scores_by_model, spans, sums
+from thetaboard.methods.cells import Cells, Floats, Scores, cells_of, pairs, scores_by_model, spans, sums
+from thetaboard.methods.disagreement import odd_ones
 from thetaboard.methods.rules import SI_IQ, SiIqRules
 from thetaboard.methods.si_iq.ability import Lines, Terms, intervals, model_sums, prepare, weigh
 from thetaboard.methods.si_iq.limits import Limits
+from thetaboard.methods.si_iq.surprise import indication
 from thetaboard.methods.si_iq.transform import Logits, scores_at, transform
 from thetaboard.values.boards import (
     Bounded,
     Calibration,
+    Disagreement,
     Interval,
     LeftOut,
     SiIqBenchmark,
@@ -50,6 +53,16 @@ def place(board: SiIqBoard, model: Model, scores: Scores) -> SiIqModel | Bounded
         return None
     rules = replace(SI_IQ, domains=board.calibration.min_domains, evaluators=board.calibration.min_evaluators)
     return next(_placed(calibration_of(board), [model], [scores], {}, rules), None)
+
+
+def disagreements(board: SiIqBoard, scores: Scores) -> tuple[Disagreement, ...]:
+    """A result that is only a bound is read at its limit, where it still has weight enough to contradict another."""
+    taken = [benchmark for benchmark in board.benchmarks if benchmark.id in scores]
+    limits = Limits(cells_of([scores], {benchmark.id: benchmark.anchor for benchmark in taken}), taken)
+    results = zip(taken, limits.within().tolist(), limits.side.tolist(), strict=True)
+    return odd_ones(
+        (replace(indication(benchmark, score), side=side) for benchmark, score, side in results), SI_IQ.contradiction
+    )
 
 
 def calibration_of(board: SiIqBoard) -> Calibration:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.methods.si_iq.choice import choose
 from thetaboard.values.accuracy import IndexChecks
-from thetaboard.values.boards import Bounded, Calibration, SiIqBoard, SiIqModel
+from thetaboard.values.boards import Bounded, Calibration, Disagreement, SiIqBoard, SiIqModel
 from thetaboard.values.matches import Choice, MatchedRun
 from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
@@ -45,6 +45,11 @@ class SiIq(Method):
         from thetaboard.methods.si_iq.board import place
 
         return place(board, model, scores)
+
+    def disagreements(self, board: SiIqBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
+        from thetaboard.methods.si_iq.board import disagreements
+
+        return disagreements(board, scores)
 
     def own_board(self, own: OwnTable, today: date) -> SiIqBoard:
         from thetaboard.methods.si_iq.own_table import own_board
