@@ -10,7 +10,7 @@ import pytest
 
 from tests.world import api_id
 from thetaboard import __version__
-from thetaboard.site.numbers import chance
+from thetaboard.values.numbers import chance
 
 
 def test_board_prints_the_document_that_the_site_publishes(run, world):
@@ -23,7 +23,7 @@ def test_board_prints_the_document_that_the_site_publishes(run, world):
 
 def test_show_works_the_calculation_out_to_the_score(run):
     shown = run("show", "orla-3", "--json")
-    assert f"= {shown['si_iq']['score']:.2f}, from {shown['si_iq']['low']:.1f}" in run("show", "ORLA 3")
+    assert f"= {shown['si_iq']['score']:.2f} → {round(shown['si_iq']['score'])}" in run("show", "ORLA 3")
     assert "Did you mean" in run("show", "Orla 33", code=1)
 
 

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from tests.methods.tables import simulated
-from thetaboard.methods.comparison import compare, lead
+from thetaboard.methods.comparison import lead
 from thetaboard.methods.si_iq.board import board
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.boards import Interval
-from thetaboard.values.reasons import ThetaboardError
 
 TABLE, TRUTH = simulated(300, 20, density=0.5)
 BOARD = board(TABLE, calibrate(TABLE), "1")
@@ -18,21 +17,6 @@ BOARD = board(TABLE, calibrate(TABLE), "1")
 def test_a_gap_leaves_the_noise_at_95_percent(gap, within_noise):
     found = lead(Interval(100 + gap, 97 + gap, 103 + gap), Interval(100, 96, 104))
     assert (found.probability, found.within_noise) == (pytest.approx(0.95, abs=0.001), within_noise)
-
-
-def test_a_comparison_is_symmetric_and_lists_what_both_models_have():
-    a, b = BOARD.models[10:12]
-    forward, backward = compare(BOARD, a.slug, b.slug), compare(BOARD, b.slug, a.slug)
-    assert forward.gap == -backward.gap > 0
-    assert forward.probability + backward.probability == pytest.approx(1)
-    assert forward.domains.keys() == a.domains.keys() & b.domains.keys()
-    taken = [{result.benchmark for result in model.results} for model in (a, b)]
-    assert [each.benchmark for each in forward.shared] == sorted(taken[0] & taken[1])
-
-
-def test_a_model_without_a_score_is_named():
-    with pytest.raises(ThetaboardError, match="nobody has no SI-IQ score"):
-        compare(BOARD, "m000", "nobody")
 
 
 def test_probabilities_are_calibrated_against_known_abilities():

@@ -5,9 +5,8 @@ from playwright.sync_api import expect
 
 from tests.site.conftest import write
 from tests.site.sample import CLIMBER, MARKUP, STAR, table_publication
-from thetaboard.site.addresses import file_stem
 from thetaboard.site.build import pages
-from thetaboard.site.register import blended
+from thetaboard.site.contents import blended, file_stem
 
 
 def names(page):

@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.site.sample import CLIMBER, STAR, empty_publication, table_publication
 from tests.verify.publications import with_boards
 from thetaboard import datafiles
-from thetaboard.site.addresses import file_stem, web_address
 from thetaboard.site.build import pages
-from thetaboard.site.views.documents import DOWNLOADS
+from thetaboard.site.contents import file_stem
+from thetaboard.site.rendering import web_address
 from thetaboard.verify.findings import Findings
 from thetaboard.verify.pages import check_pages
 
@@ -75,8 +75,7 @@ def test_the_feed_tells_of_entries_and_moves(site):
 
 def test_every_data_file_is_documented(publication, read):
     linked = {link.attrs["href"] for link in read("data.html").css(".downloads a")}
-    assert linked >= {path for paths in DOWNLOADS.values() for path in paths} | {"data/archive/index-v0.json"}
-    assert {path for path in datafiles.files(publication) if "licence" not in path} <= linked
+    assert linked == datafiles.files(publication).keys()
 
 
 def test_a_board_of_four_hundred_models_loads_under_150_kb(publication):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from thetaboard.site.charts import axes
 from thetaboard.site.charts.plots import Dot, frontier
-from thetaboard.site.register import Register
-from thetaboard.site.views.benchmarks import benchmark_pages
+from thetaboard.site.contents import Contents
+from thetaboard.site.pages.benchmarks import benchmark_pages
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), unique=True))
@@ -35,10 +35,10 @@ def test_an_axis_holds_its_values_and_a_few_ticks(make, values, number, data):
 
 @pytest.mark.parametrize("method", ["si-iq", "domain-weighted"])
 def test_a_fitted_curve_passes_through_the_expected_results(publication, method):
-    page = next(page for page in benchmark_pages(Register(publication)) if page.path == "benchmarks/quiz-7.html")
+    page = next(page for page in benchmark_pages(Contents(publication)) if page.path == "benchmarks/quiz-7.html")
     plot = page.view["plots"][method]
     curve = [tuple(map(float, point.split(","))) for point in dict(plot.lines)["frontier"].split()]
-    board = publication.boards["si-iq"] if method == "si-iq" else publication.boards["domain-weighted"]
+    board = publication.boards[method]
     results = [(model, result) for model in board.models for result in model.results if result.benchmark == "quiz-7"]
     assert len(results) > 40
     for model, result in results:

@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.site.sample import NEWCOMER, REFERENCE, STAR, VETERAN, WAITING, empty_publication, table_publication
 from thetaboard.methods.comparison import lead
-from thetaboard.site import numbers
 from thetaboard.site.build import pages
-from thetaboard.site.register import blended
+from thetaboard.site.contents import blended
+from thetaboard.values import numbers
 
 
 def text(node):
@@ -139,7 +139,7 @@ def test_forecasts_stand_apart_and_are_marked(read):
     ("benchmark", "words"),
     [
         ("quiz-4", ["Counted", "230 items", "stated by the evaluator", "CC BY 4.0", "tells models apart"]),
-        ("quiz-3", ["assumed", "Unavailable"]),
+        ("quiz-3", ["*100", "Unavailable"]),
         ("quiz-2", ["Frozen since", "re-scored 9 of 30"]),
         (WAITING, ["Waiting", "1 of 20"]),
         (REFERENCE, ["For reference only", "33.3%"]),

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.site.sample import STAR, VOTES
-from thetaboard.methods.comparison import compare
 from thetaboard.methods.si_iq.board import place
-from thetaboard.site.numbers import chance
+from thetaboard.values.numbers import chance
 from thetaboard.values.tables import Model
+from thetaboard.views.profiles import compare
 
 OWN_RESULTS = [
     {"quiz-4": 0.62},
@@ -86,10 +86,11 @@ def test_private_results_stay_in_the_fragment_which_no_server_sees(visit):
 def test_probabilities_agree_with_python(visit, publication):
     pairs = list(combinations([model.slug for model in publication.boards["si-iq"].models[::4]], 2))
     found = visit("compare.html").evaluate(
-        "pairs => pairs.map((pair) => lead(...pair.map((slug) => PUBLISHED.models.find((m) => m.slug === slug).siIq)))",
+        """pairs => pairs.map((pair) =>
+            lead(...pair.map((slug) => PUBLISHED.models.find((model) => model.slug === slug).boards["si-iq"])))""",
         [list(pair) for pair in pairs],
     )
-    expected = [compare(publication.boards["si-iq"], *pair) for pair in pairs]
+    expected = [compare(*pair, publication.boards, publication.models, {}, ()) for pair in pairs]
     assert [each["probability"] for each in found] == pytest.approx([each.probability for each in expected], abs=1e-9)
     assert [each["withinNoise"] for each in found] == [each.within_noise for each in expected]
     assert len({each.within_noise for each in expected}) == 2
@@ -98,7 +99,7 @@ def test_probabilities_agree_with_python(visit, publication):
 def test_compare_takes_up_to_four_models_and_keeps_them_in_the_address(visit, publication):
     page = visit("compare.html?a=wren-30&b=wren-31")
     a, b = (model.slug for model in publication.boards["si-iq"].models if model.slug in ("wren-30", "wren-31"))
-    comparison = compare(publication.boards["si-iq"], a, b)
+    comparison = compare(a, b, publication.boards, publication.models, {}, ())
     expect(page.locator("#verdicts b")).to_have_text(chance(comparison.probability))
     expect(page.locator("#verdicts")).to_contain_text(f"Maths {chance(comparison.domains['math'].probability)}")
     expect(page.locator("#verdicts .state")).to_have_text("Within the noise")

@@ -69,7 +69,7 @@ class Workspace:
     def board(self, method: str) -> Board: ...
     def board(self, method: str = "si-iq") -> Board:
         with self.reading() as store:
-            return self._board(store, method_named(method).id)
+            return self._board(store, method_named(method, in_workspace=True).id)
 
     def show(self, model: str) -> Profile:
         return profiles.profile(model, *self._published(model))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,9 @@ from thetaboard.cli.output import DEMO_NOTE, emit, say, sentences, span, table, 
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
-    from thetaboard.values.boards import Board, SiIqBoard, WeightedBoard
+    from thetaboard.values.boards import Board
+    from thetaboard.values.reports import Standing
+    from thetaboard.views.boards import BoardView
 
 UNRANKED_SHOWN = 10
 ROOM_FOR_DOMAINS = 92
@@ -20,7 +23,7 @@ ROOM_FOR_DOMAINS = 92
 
 @click.command()
 @method_option
-@click.option("--all", "everything", is_flag=True, help="List every unranked model too.")
+@click.option("--all", "everything", is_flag=True, help="List every model, with or without a rank.")
 @json_option
 @workspace_option
 def board(workspace: Workspace, method: str, everything: bool, as_json: bool) -> None:
@@ -35,57 +38,50 @@ def board(workspace: Workspace, method: str, everything: bool, as_json: bool) ->
 
 
 def print_board(board: Board, everything: bool = True) -> None:
-    from thetaboard.values.boards import SiIqBoard, WeightedBoard
+    from thetaboard.views.boards import board_view
 
+    view = board_view(board)
     if board.simulated:
         say(DEMO_NOTE, bold=True)
     if board.refusal:
         say(f"This board is empty. {board.refusal}")
-    elif not any(model.rank for model in board.models):
+    elif not view.ranked:
         say("No model meets this board's conditions for a rank.")
-    if isinstance(board, SiIqBoard):
-        _print_si_iq(board)
-    elif isinstance(board, WeightedBoard):
-        _print_weighted(board)
-    unranked = [model for model in board.models if model.rank is None]
-    shown = unranked if everything else unranked[:UNRANKED_SHOWN]
-    rows = [(model.name, f"{model.score:.0f}", sentences(model.reasons)) for model in shown]
-    table(("Model", ">Provisional", "Why it has no rank"), rows, "Not ranked")
-    if len(shown) < len(unranked):
-        say(f"... and {len(unranked) - len(shown)} more: add --all.")
-    table(("Benchmark", "Why"), [(left.name, left.reason) for left in board.left_out if everything], "Not counted")
+    ranked = view.ranked[: None if everything else view.method.display.size]
+    waiting = view.waiting[: None if everything else UNRANKED_SHOWN]
+    _print_ranked(view, ranked)
+    _print_rest(len(view.ranked) - len(ranked))
+    _print_unranked(view, waiting, "Not ranked")
+    if everything:
+        _print_unranked(view, view.unlisted, "Not listed on this board")
+        table(("Benchmark", "Why"), [(left.name, left.reason) for left in board.left_out], "Not counted")
+    else:
+        _print_rest(len(view.waiting) - len(waiting) + len(view.unlisted))
     if board.assumptions:
         say("\nAssumed", bold=True)
         for assumption in board.assumptions:
             say(f"- {assumption}")
 
 
-def _print_si_iq(board: SiIqBoard) -> None:
-    rows = [
-        (
-            model.rank,
-            model.name,
-            round(model.score),
-            span(model.low, model.high),
-            span(*model.rank_range),
-            len(model.results),
-            model.developer,
-        )
-        for model in board.models
-        if model.rank_range
-    ]
-    headers = (">Rank", "Model", ">SI-IQ", ">90% interval", ">Rank range", ">Results", "Developer")
-    table(headers, rows, f"SI-IQ {board.method_version} (not a human IQ)")
-
-
-def _print_weighted(board: WeightedBoard) -> None:
-    domains = list(board.calibration.weights) if board.calibration else []
-    rows = [
-        (model.rank, model.name, f"{model.score:.1f}", *(f"{model.domains[domain].score:.1f}" for domain in domains))
-        for model in board.models
-        if model.rank
-    ]
+def _print_ranked(view: BoardView, ranked: Sequence[Standing]) -> None:
     cramped = (terminal_width() or ROOM_FOR_DOMAINS) < ROOM_FOR_DOMAINS
-    labels = (f"{domain[:4]}." if cramped and len(domain) > len("coding") else domain for domain in domains)
-    headers = (">Rank", "Model", ">Score", *(f">{label.capitalize()}" for label in labels))
-    table(headers, rows, f"Domain-weighted {board.method_version}")
+    labels = (f"{name[:4]}." if cramped and len(name) > len("coding") else name for name in view.weights)
+    details = [f">{label.capitalize()}" for label in labels] or [">Results", "Developer"]
+    rows = []
+    for each in ranked:
+        model, rank_range = view.models[each.slug], each.rank_range and span(*each.rank_range)
+        more = [each.domains[name].text for name in view.weights] if view.weights else (each.results, model.developer)
+        rows.append((each.rank, model.name, each.figure.text, each.figure.span, rank_range, *more))
+    display = view.method.display
+    headers = (">Rank", "Model", f">{display.score_heading}", ">90% interval", ">Rank range", *details)
+    table(headers, rows, f"{view.method.title} {view.board.method_version} {display.caveat}".rstrip())
+
+
+def _print_unranked(view: BoardView, unranked: Sequence[Standing], title: str) -> None:
+    rows = [(view.models[each.slug].name, each.figure.text, sentences(each.reasons)) for each in unranked]
+    table(("Model", ">Provisional", "Why it has no rank"), rows, title)
+
+
+def _print_rest(count: int) -> None:
+    if count:
+        say(f"... and {count} more: add --all.")

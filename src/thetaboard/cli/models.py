@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
 
 from thetaboard.cli.options import json_option, source_option, workspace_option
-from thetaboard.cli.output import emit, say, score_text, sentences, span, table
-from thetaboard.site.numbers import chance
+from thetaboard.cli.output import emit, plain, say, score_text, sentences, span, table, terminal_width
+from thetaboard.values.numbers import chance
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
-    from thetaboard.values.boards import SiIqModel, SiIqScale, WeightedModel
-    from thetaboard.values.reports import Profile, Resolution, SideBySide
+    from thetaboard.values.reports import Calculation, Profile, Resolution, SideBySide, Workings
+
+TERMS_ACROSS = 6
+"""A terminal has room for this many columns of a calculation beside a name."""
 
 
 @click.command()
@@ -21,14 +24,14 @@ if TYPE_CHECKING:
 @json_option
 @workspace_option
 def show(workspace: Workspace, model: str, as_json: bool) -> None:
-    """Show one MODEL on both boards, with its worked calculation.
+    """Show one MODEL on every board, with its worked calculation.
 
     \b
     Examples:
       thetaboard show "GPT-5"
       thetaboard show claude-opus-4-5 --json
     """
-    emit(workspace.show(model), as_json, _print_profile)
+    emit(workspace.show(model), as_json, print_profile)
 
 
 @click.command()
@@ -43,7 +46,7 @@ def compare(workspace: Workspace, a: str, b: str, as_json: bool) -> None:
     Example:
       thetaboard compare "GPT-5" "Claude Opus 4.5"
     """
-    emit(workspace.compare(a, b), as_json, _print_side_by_side)
+    emit(workspace.compare(a, b), as_json, print_side_by_side)
 
 
 @click.command()
@@ -61,133 +64,90 @@ def resolve(workspace: Workspace, names: tuple[str, ...], source: str | None, as
     emit(workspace.resolve(*names, source=source), as_json, _print_resolutions)
 
 
-def _print_profile(model: Profile) -> None:
+def print_profile(model: Profile) -> None:
     say(f"{model.name}{' (simulated demo data)' if model.simulated else ''}", bold=True)
     weights = {True: "open weights", False: "closed weights", None: None}[model.open_weights]
     say(", ".join(filter(None, (model.developer, f"released {model.released}" if model.released else None, weights))))
     for price in model.prices:
         say(f"${price.input:g} in, ${price.output:g} out per million tokens ({price.seller})")
-    settings: dict[tuple[str, str], str] = {
-        (method, run.benchmark): run.setting for run in model.runs for method in run.counts_for
-    }
-    if model.si_iq and model.calibration:
-        _print_si_iq(model.si_iq, model.calibration, model.method_version, settings)
-    if model.domain_weighted:
-        _print_weighted(model.domain_weighted, settings)
+    for method, workings in model.workings.items():
+        _print_workings(workings, {run.benchmark: run.setting for run in model.runs if method in run.counts_for})
     rows = [
-        (
-            run.benchmark,
-            score_text(run.score),
-            run.setting,
-            sentences(run.reasons[:1]) or "For reference only.",
-        )
+        (run.benchmark, score_text(run.score), run.setting, sentences(run.reasons[:1]) or "For reference only.")
         for run in model.runs
         if not run.counts_for
     ]
     table(("Benchmark", ">Score", "Setting", "Why"), rows, "Runs that do not count")
+    stale = [(each.benchmark, each.since.date(), each.reason) for each in model.stale]
+    table(("Benchmark", "Since", "Why"), stale, "Stale benchmarks, which keep their last good results")
 
 
-def _print_si_iq(model: SiIqModel, scale: SiIqScale, version: str, settings: dict[tuple[str, str], str]) -> None:
-    from thetaboard.methods.rules import SI_IQ
-
-    rank = f"rank {model.rank} (range {span(*model.rank_range)})" if model.rank_range else _unranked(model)
-    title = f"SI-IQ {round(model.score)}, 90% interval {span(model.low, model.high)}, {rank}"
+def _print_workings(workings: Workings, settings: Mapping[str, str]) -> None:
+    title, standing = workings.title, workings.standing
+    interval = f", 90% interval {standing.figure.span}" if standing.figure.span else ""
+    rank = f"rank {standing.rank}" if standing.rank else f"not ranked. {sentences(standing.reasons)}"
+    rank_range = f" (range {span(*standing.rank_range)})" if standing.rank_range else ""
     rows = [
-        (
-            each.benchmark,
-            settings["si-iq", each.benchmark],
-            score_text(each.score),
-            score_text(each.expected),
-            f"{each.logit:.4f}",
-            f"{each.variance:.4f}",
-            f"{each.weight:.4f}",
-        )
-        for each in model.results
+        (each.benchmark, settings[each.benchmark], score_text(each.score), score_text(each.expected), each.part.text)
+        for each in workings.results
     ]
-    table(("Benchmark", "Setting", ">Score", ">Expected", ">y", ">v", ">w"), rows, title)
-    total = SI_IQ.pull + model.precision_sum
-    theta = (model.score - SI_IQ.centre) / SI_IQ.spread
-    error = (model.high - model.score) / SI_IQ.z90 / SI_IQ.spread
-    say(f"""y is the score's logit, v its sampling variance and w its weight.
-
-  D      = {SI_IQ.pull} + {model.precision_sum:.4f} = {total:.4f}
-  theta0 = {model.evidence_sum:.4f} / {total:.4f} = {model.evidence_sum / total:.4f}
-  theta  = ({model.evidence_sum / total:.4f} - {scale.shift:.6f}) / {scale.scale:.6f} = {theta:.4f}
-  SE     = {scale.kappa:.4f} * sqrt({model.variance_sum:.4f}) / {total:.4f} / {scale.scale:.6f} = {error:.4f}
-  SI-IQ  = {SI_IQ.centre:g} + {SI_IQ.spread:g} * {theta:.4f} = {model.score:.2f}, \
-from {model.low:.1f} to {model.high:.1f} (version {version})""")
-    domains = [(name, round(each.score), span(each.low, each.high)) for name, each in model.domains.items()]
-    table(("Domain", ">SI-IQ", ">90% interval"), domains, "SI-IQ by domain")
+    headers = ("Benchmark", "Setting", ">Score", ">Expected", f">{workings.part_heading}")
+    table(headers, rows, f"{title} {plain(standing.figure.text + interval)}, {rank}{rank_range}")
+    for each in workings.results:
+        if each.part.notes:
+            say(f"{each.benchmark}: {'; '.join(map(str, each.part.notes))}")
+    domains = [(name, it.text, it.span, None if it.measured else "No results") for name, it in standing.domains.items()]
+    table(("Domain", ">Score", ">90% interval", "Note"), domains, f"{title} by domain")
+    if workings.calculation:
+        _print_calculation(workings.calculation, f"{title} {workings.version}, worked out")
 
 
-def _print_weighted(model: WeightedModel, settings: dict[tuple[str, str], str]) -> None:
-    bounds = {"lower": "at least", "upper": "at most", None: None}
-    rows = [
-        (
-            each.benchmark,
-            settings["domain-weighted", each.benchmark],
-            score_text(each.score),
-            bounds[each.bound],
-            f"{each.reading:.3f}",
-            f"{each.counted:.3f}",
-        )
-        for each in model.results
-    ]
-    title = f"Domain-weighted {model.score:.1f}, {f'rank {model.rank}' if model.rank else _unranked(model)}"
-    table(("Benchmark", "Setting", ">Score", "Bound", ">Reading", ">Counted"), rows, title)
-    domains = [(name, each.kinds, f"{each.ability:.3f}", f"{each.score:.1f}") for name, each in model.domains.items()]
-    table(("Domain", ">Kinds", ">Ability", ">Score"), domains, f"Domains (overall level {model.level:.3f})")
-    for kind in model.kinds:
-        if kind.capped != kind.reading:
-            say(f"{kind.family} is capped from {kind.reading:.3f} to {kind.capped:.3f}.")
+def _print_calculation(calculation: Calculation, title: str) -> None:
+    texts, (label, *totals) = calculation.text_columns, calculation.total
+    headers = [heading if place < texts else f">{heading}" for place, heading in enumerate(calculation.headings)]
+    rows = [*calculation.rows, (label, *[""] * (len(headers) - len(totals) - 1), *totals)]
+    across = TERMS_ACROSS if terminal_width() else len(headers)
+    say(f"\n{title}", bold=True)
+    say(calculation.key)
+    for start in range(texts, len(headers), across):
+        shown, *cells = ([*row[:texts], *row[start : start + across]] for row in (headers, *rows))
+        say()
+        table(shown, [row for row in cells if any(row[texts:])])
+    say("".join(f"\n  {plain(step)}" for step in calculation.steps))
 
 
-def _unranked(model: SiIqModel | WeightedModel) -> str:
-    return f"not ranked. {sentences(model.reasons)}"
-
-
-def _print_side_by_side(both: SideBySide) -> None:
+def print_side_by_side(both: SideBySide) -> None:
     a, b = both.a, both.b
-    theirs = _facts(b)
-    rows: list[tuple[object, ...]] = [(label, ours, theirs[label], None) for label, ours in _facts(a).items()]
-    if a.si_iq and b.si_iq:
-        rows += [
-            (
-                f"SI-IQ {name}",
-                round(a.si_iq.domains[name].score),
-                round(b.si_iq.domains[name].score),
-                chance(lead.probability),
-            )
-            for name, lead in both.domains.items()
-        ]
+    title = a.workings[both.method].title if both.method else None
+    chances = {f"{title} {domain}": chance(lead.probability) for domain, lead in both.domains.items()}
+    rows: list[tuple[object, ...]] = [("Released", a.released, b.released, None)]
+    rows.append(("$ per million, in / out", _price(a), _price(b), None))
+    for method in a.workings | b.workings:
+        ours, theirs = (_facts(model.workings[method]) if method in model.workings else {} for model in (a, b))
+        rows += [(label, ours.get(label), theirs.get(label), chances.get(label)) for label in ours | theirs]
     table(("", f">{a.name}", f">{b.name}", f">P({a.name} ahead)"), rows)
-    first, second = _counted(a), _counted(b)
-    shared = [(key, score_text(first[key]), score_text(second[key])) for key in first if key in second]
+    shared = [
+        (each.benchmark + " (win rate)" * each.win_rate, score_text(each.a), score_text(each.b)) for each in both.shared
+    ]
     table(("Benchmark", f">{a.name}", f">{b.name}"), shared, "Shared benchmarks")
     if both.probability is None:
-        say("\nA probability needs an SI-IQ for both.")
+        say("\nA probability needs a score with an interval for both.")
     else:
         noise = "within the noise" if both.within_noise else "larger than the noise"
         say(f"\n{a.name} is ahead with probability {chance(both.probability)}.")
-        say(f"The SI-IQ gap of {both.gap:+.1f} is {noise}.")
+        say(f"The {title} gap of {both.gap:+.1f} is {noise}.")
 
 
-def _counted(model: Profile) -> dict[str, float]:
-    """Where the methods count different runs, SI-IQ's is shown, as on the site."""
-    methods = ("domain-weighted", "si-iq")
-    scores = {run.benchmark: run.score for method in methods for run in model.runs if method in run.counts_for}
-    return dict(sorted(scores.items()))
+def _price(model: Profile) -> str | None:
+    return next((f"{price.input:g} / {price.output:g}" for price in model.prices), None)
 
 
-def _facts(model: Profile) -> dict[str, object]:
-    si_iq, weighted, price = model.si_iq, model.domain_weighted, next(iter(model.prices), None)
+def _facts(workings: Workings) -> dict[str, object]:
+    title, standing = workings.title, workings.standing
     return {
-        "Released": model.released,
-        "$ per million, in / out": price and f"{price.input:g} / {price.output:g}",
-        "Domain-weighted": weighted and f"{weighted.score:.1f}",
-        "Domain-weighted rank": weighted and (weighted.rank or "not ranked"),
-        "SI-IQ": si_iq and f"{round(si_iq.score)} ({span(si_iq.low, si_iq.high)})",
-        "SI-IQ rank": si_iq and (si_iq.rank or "not ranked"),
+        title: standing.figure.text + (f" ({standing.figure.span})" if standing.figure.span else ""),
+        f"{title} rank": standing.rank or "not ranked",
+        **{f"{title} {domain}": part.text for domain, part in standing.domains.items() if part.measured},
     }
 
 

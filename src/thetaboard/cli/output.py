@@ -21,6 +21,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _COMMAND = re.compile(r"(|.*?: ) *(thetaboard (?!.*  ).*)")
 """A line that ends in a command, with any label before it."""
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\ """)
+_SIGNS = str.maketrans({"−": "-", "–": "-", "≤": "<=", "≥": ">="})
 _CODE = re.compile("`[^`]*`")
 
 
@@ -68,6 +69,8 @@ class _Column:
         from rich.cells import cell_len
 
         self.numeric, self.header, self.cells = header.startswith(">"), header.removeprefix(">"), cells
+        if self.numeric:
+            self.cells = cells = tuple(map(plain, cells))
         sizes = [*map(cell_len, (self.header, *cells))]
         self.width = max(sizes)
         self.least = max(*sizes[1:], *map(len, self.header.split())) if self.numeric else min(self.width, PROSE // 2)
@@ -130,6 +133,11 @@ def terminal_width(*, err: bool = False) -> int | None:
     """None for a pipe or a file, unless COLUMNS is set."""
     limited = (sys.stderr if err else sys.stdout).isatty() or os.environ.get("COLUMNS")
     return shutil.get_terminal_size().columns if limited else None
+
+
+def plain(number: str) -> str:
+    """A printed number with the signs that a program, or any terminal, can read."""
+    return number.translate(_SIGNS)
 
 
 def sentences(reasons: Iterable[object]) -> str:

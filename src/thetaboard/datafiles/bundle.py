@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.json import encode
 from msgspec.json import format as indent
+from msgspec.structs import asdict
 
 from thetaboard.datafiles import documents
 from thetaboard.datafiles.credits import credit_lines, credits_text
@@ -14,7 +15,7 @@ from thetaboard.values.publication import Evidence, Publication
 
 def files(publication: Publication) -> dict[str, bytes]:
     """Contents by POSIX path, relative to the site's root. Every kind of publication has the same files."""
-    version = publication.boards["si-iq"].method_version
+    version = next(iter(publication.boards.values())).method_version
     header: dict[str, Any] = {
         "method_version": version,
         "credits": credit_lines(publication),
@@ -23,7 +24,7 @@ def files(publication: Publication) -> dict[str, bytes]:
     sealed = _sealed_files(publication, header)
     manifest = documents.ManifestFile(
         **header,
-        domain_weighted_version=publication.boards["domain-weighted"].method_version,
+        versions={method: board.method_version for method, board in publication.boards.items()},
         product_version=publication.product_version,
         generated=publication.generated,
         kind=publication.kind,
@@ -31,8 +32,7 @@ def files(publication: Publication) -> dict[str, bytes]:
         sha256={path: sha256(content).hexdigest() for path, content in sealed.items()},
     )
     return sealed | {
-        "data/index.json": encode(publication.boards["si-iq"]),
-        "data/domain-weighted.json": encode(publication.boards["domain-weighted"]),
+        **{documents.board_path(board): encode(board) for board in publication.boards.values()},
         "data/history.json": encode(documents.HistoryFile(**header, models=publication.history)),
         "data/manifest.json": indent(encode(manifest)),
         "status.json": encode(publication.status),
@@ -51,39 +51,18 @@ def _sealed_files(publication: Publication, header: dict[str, Any]) -> dict[str,
     )
     changes = documents.ChangesFile(**header, news=publication.news, decisions=publication.decisions)
     return {
-        "data/si-iq.csv": board_csv(publication.boards["si-iq"], publication.prices),
-        "data/domain-weighted.csv": board_csv(publication.boards["domain-weighted"], publication.prices),
+        **{f"data/{method}.csv": board_csv(board, publication.prices) for method, board in publication.boards.items()},
         "data/results.csv": results_csv(publication),
         "data/evidence.jsonl": b"".join(_evidence_line(evidence, version) for evidence in publication.evidence),
         "data/forecasts.json": encode(documents.ForecastsFile(**header, forecasts=publication.forecasts)),
         "data/accuracy.json": encode(documents.AccuracyFile(**header, accuracy=publication.accuracy)),
         "data/catalogue.json": encode(catalogue),
         "data/changes.json": encode(changes),
-        "data/schema.json": indent(encode(documents.schema(version))),
+        "data/schema.json": indent(encode(documents.schema(version, publication.boards.values()))),
         "data/credits.txt": credits_text(publication).encode(),
     } | {f"data/archive/{name}": content for name, content in publication.archive.items()}
 
 
 def _evidence_line(evidence: Evidence, method_version: str) -> bytes:
-    run = evidence.run
-    line = documents.EvidenceLine(
-        id=evidence.id,
-        model=evidence.model,
-        benchmark=run.benchmark,
-        score=run.score,
-        stderr=run.stderr,
-        setting=evidence.setting,
-        source=run.source,
-        name=run.name,
-        row=run.row,
-        file=run.origin.file,
-        url=run.origin.url,
-        sha256=run.origin.sha256,
-        seen=evidence.seen,
-        checked_by=evidence.checked_by,
-        counts_for=evidence.counts_for,
-        passed_over=evidence.passed_over,
-        withheld=evidence.withheld,
-        method_version=method_version,
-    )
-    return encode(line) + b"\n"
+    facts = asdict(evidence.run) | asdict(evidence.run.origin) | asdict(evidence) | {"method_version": method_version}
+    return encode({field: facts[field] for field in documents.EvidenceLine.__struct_fields__}) + b"\n"

@@ -2,11 +2,12 @@
 
 from importlib.resources import files
 
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.publication import Publication
 from thetaboard.values.sources import Source
 
 _PREFACE = """\
-Credits for the data on this site (SI-IQ {si_iq}, domain-weighted {domain_weighted})
+Credits for the data on this site ({versions})
 
 The rows in evidence.jsonl are as their sources published them. Everywhere else the numbers have been selected,
 converted and combined. No source endorses the outcome. If you reuse the data, keep this file with it."""
@@ -18,17 +19,13 @@ _LICENCE_TEXTS = {"MIT": "mit.txt", "Apache-2.0": "apache-2.0.txt"}
 
 
 def credit_lines(publication: Publication) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(publication.boards["si-iq"].credits + publication.boards["domain-weighted"].credits))
+    return tuple(dict.fromkeys(line for board in publication.boards.values() for line in board.credits))
 
 
 def credits_text(publication: Publication) -> str:
     sources = publication.sources.values()
-    parts = [
-        _PREFACE.format(
-            si_iq=publication.boards["si-iq"].method_version,
-            domain_weighted=publication.boards["domain-weighted"].method_version,
-        )
-    ]
+    versions = (f"{METHODS[method].title} {board.method_version}" for method, board in publication.boards.items())
+    parts = [_PREFACE.format(versions=", ".join(versions))]
     if publication.kind == "demo":
         parts.append(_SIMULATED)
     parts += [_entry(source) for source in sources]

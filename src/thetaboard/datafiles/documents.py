@@ -1,13 +1,15 @@
 """The shape of each JSON download. The docstrings here become the descriptions in `data/schema.json`."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.accuracy import Accuracy, Forecast
-from thetaboard.values.boards import SiIqBoard, WeightedBoard
+from thetaboard.values.boards import Board
 from thetaboard.values.publication import HistoryPoint, News
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Definition, Price, Setting, Source
@@ -22,7 +24,7 @@ class Header(Struct, frozen=True, kw_only=True):
 
 
 class ForecastsFile(Header, frozen=True, kw_only=True):
-    """Expected scores for the cells with no result. They enter neither board."""
+    """Expected scores for the cells with no result. They enter no board."""
 
     forecasts: tuple[Forecast, ...]
 
@@ -56,9 +58,9 @@ class ChangesFile(Header, frozen=True, kw_only=True):
 
 
 class ManifestFile(Header, frozen=True, kw_only=True):
-    """This build, with the SHA-256 of each file that holds something that cannot be recomputed."""
+    """This build, each method's version, and the SHA-256 of each file with something that cannot be recomputed."""
 
-    domain_weighted_version: str
+    versions: dict[str, str]
     product_version: str
     generated: datetime
     kind: str
@@ -90,8 +92,6 @@ class EvidenceLine(Struct, frozen=True, kw_only=True):
 
 
 SHAPES: dict[str, type] = {
-    "data/index.json": SiIqBoard,
-    "data/domain-weighted.json": WeightedBoard,
     "data/evidence.jsonl": EvidenceLine,
     "data/history.json": HistoryFile,
     "data/forecasts.json": ForecastsFile,
@@ -103,15 +103,20 @@ SHAPES: dict[str, type] = {
 }
 
 
-def schema(method_version: str) -> dict[str, Any]:
+def board_path(board: Board) -> str:
+    return f"data/{METHODS[board.method].document}.json"
+
+
+def schema(method_version: str, boards: Iterable[Board]) -> dict[str, Any]:
     """A schema that accepts any of the files. `x-files` gives the narrower one for each."""
-    references, definitions = msgspec.json.schema_components(SHAPES.values())
+    shapes = {board_path(board): type(board) for board in boards} | SHAPES
+    references, definitions = msgspec.json.schema_components(shapes.values())
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "thetaboard data files",
         "method_version": method_version,
         "anyOf": references,
-        "x-files": dict(zip(SHAPES, references, strict=True)),
+        "x-files": dict(zip(shapes, references, strict=True)),
         # A status has no required key, so left open it would accept any object, a broken board included.
         "$defs": definitions | {"Status": definitions["Status"] | {"additionalProperties": False}},
     }

@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
 from thetaboard.datafiles.credits import credit_lines
-from thetaboard.values.boards import Board, BoardModel, Bounded, SiIqBoard, SiIqModel, WeightedModel
-from thetaboard.values.publication import Evidence, Publication
+from thetaboard.values.boards import Board
+from thetaboard.values.publication import Publication
 from thetaboard.values.sources import Price
+from thetaboard.views.boards import BoardView, board_view, models_on
 
 Cells = dict[str, object]
 
@@ -22,86 +23,54 @@ _ORIGIN = ("setting", "source", "url", "sha256")
 
 
 def board_csv(board: Board, prices: Mapping[str, Sequence[Price]] | None = None) -> bytes:
-    """A row per model, best first. `prices` are by slug, the preferred one first."""
-    spread = ("low", "high", "rank_best", "rank_worst") if isinstance(board, SiIqBoard) else ("standing",)
-    domains = sorted({domain for model in board.models for domain in model.domains})
-    columns = ["rank", "name", "slug", "score", *spread, *(f"domain_{domain}" for domain in domains), "results"]
-    rows = (
-        _model_cells(model) | _price_cells((prices or {}).get(model.slug, ())) | _version_cells(board)
-        for model in board.models
-    )
-    bounded = (asdict(model) | {"results": len(model.results)} | _version_cells(board) for model in board.bounded)
-    return _csv([*columns, *_MODEL, "at_most", "at_least"], [*rows, *bounded], board.credits)
+    """A row per model, best first, and then those with only a bound. `prices` are by slug, the preferred one first."""
+    view = board_view(board)
+    domains = sorted({f"domain_{domain}" for model in board.models for domain in model.domains})
+    columns = ["rank", "name", "slug", "score", *view.method.display.csv_columns, *domains, "results", *_MODEL]
+    return _csv([*columns, "at_most", "at_least"], _model_rows(view, prices or {}), board.credits)
 
 
 def results_csv(publication: Publication) -> bytes:
-    """A row per result that counts, per method: the two methods may choose different runs of one model."""
-    origins: dict[tuple[str, str, str], Cells] = {
-        (method, evidence.model, evidence.run.benchmark): _origin_cells(evidence)
-        for evidence in publication.evidence
-        for method in evidence.counts_for
+    """A row per result that counts, per method: methods may choose different runs of one model."""
+    return _csv([*_RESULT, *_ORIGIN], _result_rows(publication), credit_lines(publication))
+
+
+def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Iterator[Cells]:
+    for slug, standing in view.standings.items():
+        best, worst = standing.rank_range or (None, None)
+        price = asdict(prices[slug][0]) if prices.get(slug) else {}
+        yield {
+            **asdict(view.models[slug]),
+            **{f"domain_{domain}": figure.value for domain, figure in standing.domains.items()},
+            **{f"price_{field}": value for field, value in price.items()},
+            **_version_cells(view.board),
+            "rank_best": best,
+            "rank_worst": worst,
+            "standing": standing.state,
+            "results": standing.results,
+            "not_ranked_because": " ".join(why.text for why in standing.reasons),
+        }
+
+
+def _result_rows(publication: Publication) -> Iterator[Cells]:
+    origins = {
+        (method, row.model, row.run.benchmark): {"setting": row.setting, "source": row.run.source}
+        | asdict(row.run.origin)
+        for row in publication.evidence
+        for method in row.counts_for
     }
-    rows = [
-        *_result_rows("si-iq", publication.boards["si-iq"], origins),
-        *_result_rows("domain-weighted", publication.boards["domain-weighted"], origins),
-    ]
-    return _csv([*_RESULT, *_ORIGIN], rows, credit_lines(publication))
-
-
-def _model_cells(model: BoardModel) -> Cells:
-    cells: Cells = {
-        "rank": model.rank,
-        "name": model.name,
-        "slug": model.slug,
-        "score": model.score,
-        "results": len(model.results),
-        "developer": model.developer,
-        "released": model.released,
-        "open_weights": model.open_weights,
-        "not_ranked_because": " ".join(why.text for why in model.reasons),
-    }
-    cells |= {f"domain_{domain}": value.score for domain, value in model.domains.items()}
-    if isinstance(model, WeightedModel):
-        return cells | {"standing": model.standing}
-    assert isinstance(model, SiIqModel)
-    best, worst = model.rank_range or (None, None)
-    return cells | {"low": model.low, "high": model.high, "rank_best": best, "rank_worst": worst}
-
-
-def _price_cells(prices: Sequence[Price]) -> Cells:
-    if not prices:
-        return {}
-    return {"price_input": prices[0].input, "price_output": prices[0].output, "price_source": prices[0].source}
-
-
-def _origin_cells(evidence: Evidence) -> Cells:
-    run = evidence.run
-    return {"setting": evidence.setting, "source": run.source, "url": run.origin.url, "sha256": run.origin.sha256}
+    for method, board in publication.boards.items():
+        benchmarks = {benchmark.id: asdict(benchmark) | _version_cells(board) for benchmark in board.benchmarks}
+        for slug, model in models_on(board).items():
+            for result in model.results:
+                cells = (
+                    benchmarks[result.benchmark] | asdict(result) | origins.get((method, slug, result.benchmark), {})
+                )
+                yield cells | {"method": method, "slug": slug, "name": model.name}
 
 
 def _version_cells(board: Board) -> Cells:
     return {"method_version": board.method_version, "simulated": board.simulated}
-
-
-def _result_rows(method: str, board: Board, origins: Mapping[tuple[str, str, str], Cells]) -> Iterable[Cells]:
-    benchmarks = {benchmark.id: benchmark for benchmark in board.benchmarks}
-    models: list[BoardModel | Bounded] = [*board.models, *board.bounded]
-    for model in models:
-        for result in model.results:
-            benchmark = benchmarks[result.benchmark]
-            yield {
-                "method": method,
-                "slug": model.slug,
-                "name": model.name,
-                "benchmark": benchmark.id,
-                "domain": benchmark.domain,
-                "family": benchmark.family,
-                "evaluator": benchmark.evaluator,
-                "score": result.score,
-                "rating": result.rating,
-                **origins.get((method, model.slug, benchmark.id), {}),
-                **_version_cells(board),
-            }
 
 
 def _csv(columns: Sequence[str], rows: Iterable[Cells], credits: Sequence[str]) -> bytes:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
+from thetaboard.methods.display import Display, Its
 from thetaboard.values.accuracy import IndexChecks
 from thetaboard.values.boards import Board, BoardModel, Bounded, Disagreement
 from thetaboard.values.matches import Choice, MatchedRun
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 Parameters = Any
 """Whatever a method's `fit` gives its `score`."""
-ItsBoard = Any
-"""A board of the method's own `board_type`."""
 Rescoring = Callable[[Collection[str]], Mapping[str, float]]
 """From the ids of some benchmarks to the scores without them, by slug and on any scale that keeps the order."""
 
@@ -36,6 +35,7 @@ class Method(ABC):
     version: str
     board_type: type[Board]
     """Tagged with the method's id."""
+    display = Display()
 
     @property
     def document(self) -> str:
@@ -63,7 +63,7 @@ class Method(ABC):
         """Every model that has a result on a fitted benchmark, best first."""
 
     @abstractmethod
-    def place(self, board: ItsBoard, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
+    def place(self, board: Its, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
         """A model scored with the board's parameters, without a rank. None if nothing that it took counts."""
 
     def disagreements(self, board: ItsBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
@@ -81,11 +81,11 @@ class Method(ABC):
         """The board of a user's table. A method may make up for what the table leaves out, and say so."""
         return replace(self.board(own.table, today), assumptions=own.assumptions)
 
-    def expiry(self, board: ItsBoard, today: date) -> date | None:
+    def expiry(self, board: Its, today: date) -> date | None:
         """The first day on which the passing of time alone could change the board."""
         return None
 
-    def rescoring(self, table: Table, board: ItsBoard, today: date) -> Rescoring:
+    def rescoring(self, table: Table, board: Its, today: date) -> Rescoring:
         """For the check of how far ranks rest on single benchmarks. A method may know a quicker way."""
 
         def without(omitted: Collection[str]) -> dict[str, float]:
@@ -94,6 +94,6 @@ class Method(ABC):
 
         return without
 
-    def check_intervals(self, table: Table, board: ItsBoard) -> IndexChecks | None:
+    def check_intervals(self, table: Table, board: Its) -> IndexChecks | None:
         """How well the board's intervals and probabilities hold on unseen models, if it has any."""
         return None

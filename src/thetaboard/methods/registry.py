@@ -18,7 +18,11 @@ def configured(weights: Mapping[str, float]) -> dict[str, Method]:
     return {key: own for key, method in METHODS.items() if (own := method.in_workspace(weights))}
 
 
-def method_named(name: str) -> Method:
+def method_named(name: str, *, in_workspace: bool = False) -> Method:
     if name not in METHODS:
         raise ThetaboardError(f"There is no method {name!r}. Choose {' or '.join(METHODS)}.")
+    if in_workspace and name not in configured({}):
+        raise ThetaboardError(
+            f"The method {name} only scores your own table: `thetaboard score TABLE --method {name}`."
+        )
     return METHODS[name]

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from thetaboard import data
+from thetaboard.values.boards import WeightedScale
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.sources import Setting
 
@@ -83,6 +84,10 @@ class WeightedRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     months: Count
     reference_models: Count
     contradiction: Positive
+
+    def printed(self, ability: float, scale: WeightedScale) -> float:
+        """An ability of the fit, on the board's 50 ± 15 scale."""
+        return self.centre + self.spread * (ability - scale.mean) / scale.deviation
 
     def shares(self) -> dict[str, float]:
         """The weights, scaled to add up to one."""

@@ -11,7 +11,7 @@ from thetaboard.guards.ledger import Ledger, Listing
 from thetaboard.identity.catalogue import Catalogue
 from thetaboard.identity.explanations import is_vouched
 from thetaboard.identity.resolver import Resolver
-from thetaboard.methods.registry import METHODS
+from thetaboard.methods.registry import METHODS, configured
 from thetaboard.pipeline.job import Job
 from thetaboard.reread import Claim, Reading, reread
 from thetaboard.values.matches import Choice, Match, MatchedRun
@@ -39,7 +39,7 @@ class RunRegister:
     def choices(self, definition: Definition, runs: Sequence[str]) -> dict[str, Choice]:
         """A benchmark shown for reference takes its one number by the fixed order of settings too."""
         matched = [self.matched[run] for run in runs]
-        using = {key: method for key, method in METHODS.items() if method.benchmark(definition)}
+        using = {key: method for key, method in configured({}).items() if method.benchmark(definition)}
         using = using or {"domain-weighted": METHODS["domain-weighted"]}
         return {key: method.choose(matched) for key, method in using.items()}
 

@@ -7,17 +7,18 @@ from urllib.parse import urljoin
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from thetaboard.methods.registry import METHODS
+from thetaboard.site.contents import Contents
 from thetaboard.site.language import Language
-from thetaboard.site.numbers import fixed, whole
-from thetaboard.site.register import Register
+from thetaboard.values.numbers import fixed
 from thetaboard.values.publication import News
 
 ENTRIES = 200
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def feed(register: Register, language: Language, base_url: str | None) -> bytes:
-    publication, texts = register.publication, language.catalogue["feed"]
+def feed(contents: Contents, language: Language, base_url: str | None) -> bytes:
+    publication, texts = contents.publication, language.catalogue["feed"]
     home = base_url + language.prefix if base_url else ""
     root = Element("feed", {"xmlns": "http://www.w3.org/2005/Atom", "xml:lang": language.tag})
     _add(root, id=_urn(home, language.tag), updated=publication.generated.astimezone(UTC).isoformat())
@@ -30,7 +31,7 @@ def feed(register: Register, language: Language, base_url: str | None) -> bytes:
         entry = SubElement(root, "entry")
         _add(entry, id=_urn(home, language.tag, at, news.method, news.model), updated=at)
         _add(entry, title=_headline(news, language))
-        page = register.models[news.model].path if news.model in register.models else "models.html"
+        page = contents.models[news.model].path if news.model in contents.models else "models.html"
         SubElement(entry, "link", href=urljoin(home, page))
     return _document(root)
 
@@ -50,7 +51,7 @@ def _headline(news: News, language: Language) -> str:
         method=language.catalogue["methods"][news.method],
         rank=news.rank,
         before=news.before,
-        score=whole(news.score) if news.method == "si-iq" else fixed(news.score),
+        score=fixed(news.score, METHODS[news.method].display.decimals),
     )
 
 

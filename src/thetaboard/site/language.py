@@ -1,22 +1,27 @@
 """A language of the site: one folder under `locales/`, and the formats that Babel knows for it."""
 
+import re
 from datetime import UTC, date, datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
 import msgspec
 from babel import Locale
 from babel.dates import format_date, format_skeleton
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from thetaboard.site.prose import Prose, read_prose
+from thetaboard.methods.interface import Method
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.reasons import Reason
 
 LOCALES = Path(__file__).parent / "locales"
 DEFAULT = "en"
 VOCABULARY = {"domain": "domains", "setting": "settings"}
 """The values of a reason that are ids with a name in the catalogue, and the section that names them."""
+_FROM_ROOT = re.compile(r'href="(?!https?:|#)')
 
 
 class Message(Markup):
@@ -30,6 +35,7 @@ class Language:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.catalogue = msgspec.toml.decode((folder / "messages.toml").read_bytes(), type=dict[str, dict[str, str]])
+        self.catalogue["methods"] = {key: method.title for key, method in METHODS.items()} | self.catalogue["methods"]
         self.tag = self.catalogue["language"]["tag"]
         self.name = self.catalogue["language"]["name"]
         self.prefix = "" if folder.name == DEFAULT else f"{folder.name}/"
@@ -43,6 +49,20 @@ class Language:
         self._reasons = (
             msgspec.toml.decode((folder / "reasons.toml").read_bytes(), type=dict[str, str]) if self.prefix else {}
         )
+
+    def about(self, method: Method) -> dict[str, Message]:
+        """The texts under the method's id, and the plain ones of `[any-method]` for those that it lacks."""
+        name = escape(self.catalogue["methods"][method.id])
+        texts = self.catalogue["any-method"] | self.catalogue.get(method.id, {})
+        return {key: Message(text.replace("{method}", name)) for key, text in texts.items()}
+
+    def word(self, heading: str) -> Markup:
+        """A method's English heading in this language. A symbol stays as it is."""
+        known = self.catalogue["words"].get(heading.lower())
+        return Markup(known) if known else verbatim(heading)
+
+    def standing(self, state: str) -> Markup:
+        return Markup(self.catalogue["standing"].get(state) or self.catalogue["standing"]["provisional"])
 
     def domain(self, domain: str) -> Markup:
         return self._named("domain", domain)
@@ -64,8 +84,18 @@ class Language:
         known = self.catalogue[VOCABULARY[kind]].get(value) if kind in VOCABULARY else None
         return Markup(known) if known else verbatim(value)
 
-    def prose(self, method: str) -> Prose:
-        return read_prose(self.folder / f"{method}.md")
+    def prose(self, method: str) -> tuple[Markup, dict[str, str]]:
+        """The method's page, if it has one, and its headings by id. The ids are the same in every language."""
+        path, markdown = self.folder / f"{method}.md", MarkdownIt("commonmark", {"html": False}).enable("table")
+        tokens = markdown.parse(path.read_text(encoding="utf-8") if path.exists() else "")
+        headings: dict[str, str] = {}
+        for token, following in pairwise(tokens):
+            if token.type == "heading_open" and token.tag == "h2":
+                token.attrSet("id", anchor := f"part-{len(headings) + 1}")
+                headings[anchor] = following.content
+        html = markdown.renderer.render(tokens, markdown.options, {})
+        # The prose links from the root of its language; a formula that scrolls must be within the keyboard's reach.
+        return Markup(_FROM_ROOT.sub('href="../', html).replace("<pre>", '<pre tabindex="0" translate="no">')), headings
 
     def day(self, day: date | None) -> str:
         return _day(day, self._locale) if day else "–"

@@ -1,5 +1,6 @@
 """The template environment of each language."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType
@@ -7,15 +8,14 @@ from types import CodeType
 from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 
-from thetaboard.methods.registry import METHODS
-from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
-from thetaboard.site import numbers
-from thetaboard.site.addresses import web_address
+from thetaboard.site.contents import Contents
 from thetaboard.site.language import Language, verbatim
-from thetaboard.site.register import Register
+from thetaboard.values.numbers import chance, dollars, fixed, percent, result, signed, whole
 from thetaboard.values.sources import LIST_PRICES
 
 TEMPLATES = Path(__file__).parent / "templates"
+NUMBERS = (fixed, whole, signed, percent, chance, dollars, result)
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 MENU = (
     ("boards", "index.html"),
     ("models", "models.html"),
@@ -53,15 +53,15 @@ class RenderedOnce:
         return self._blocks[key]
 
 
-def environments(register: Register, languages: list[Language]) -> Iterator[tuple[Language, Environment]]:
+def environments(contents: Contents, languages: list[Language]) -> Iterator[tuple[Language, Environment]]:
     compiled, wordless = CompiledOnce(), RenderedOnce()
     for language in languages:
-        templates = _environment(register, language, compiled)
+        templates = _environment(contents, language, compiled)
         templates.globals |= {"languages": languages, "wordless": wordless}
         yield language, templates
 
 
-def _environment(register: Register, language: Language, compiled: CompiledOnce) -> Environment:
+def _environment(contents: Contents, language: Language, compiled: CompiledOnce) -> Environment:
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         bytecode_cache=compiled,
@@ -72,11 +72,13 @@ def _environment(register: Register, language: Language, compiled: CompiledOnce)
         auto_reload=False,
         optimized=False,
     )
-    templates.filters |= numbers.FILTERS | {
+    templates.filters |= {number.__name__: number for number in NUMBERS} | {
         "day": language.day,
         "month": language.month,
         "moment": language.moment,
         "domain": language.domain,
+        "standing": language.standing,
+        "word": language.word,
         "why": language.why,
         "verbatim": verbatim,
         "web_address": web_address,
@@ -84,11 +86,16 @@ def _environment(register: Register, language: Language, compiled: CompiledOnce)
     templates.globals |= {
         "t": language.messages,
         "language": language,
-        "register": register,
-        "publication": register.publication,
-        "methods": METHODS,
+        "contents": contents,
+        "publication": contents.publication,
+        "boards": contents.boards,
+        "texts": {method: language.about(view.method) for method, view in contents.boards.items()},
         "menu": MENU,
         "list_prices": LIST_PRICES,
-        "rules": {"si-iq": SI_IQ, "domain-weighted": DOMAIN_WEIGHTED},
     }
     return templates
+
+
+def web_address(url: str | None) -> str | None:
+    """`url` if it may be linked. A script address or a path on the operator's disk may not."""
+    return url if url and _WEB_ADDRESS.fullmatch(url) else None

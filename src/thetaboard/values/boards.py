@@ -230,18 +230,3 @@ class Lead(Struct, frozen=True, kw_only=True):
     """That it is truly ahead."""
     within_noise: bool
     """The gap's 90% interval includes zero."""
-
-
-class SharedResult(Struct, frozen=True, kw_only=True):
-    benchmark: str
-    a: float
-    b: float
-
-
-class Comparison(Lead, frozen=True, kw_only=True):
-    """The lead of `a` over `b` (slugs) on SI-IQ: overall, and in the domains where both have a score."""
-
-    a: str
-    b: str
-    domains: dict[str, Lead]
-    shared: tuple[SharedResult, ...]

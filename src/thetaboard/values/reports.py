@@ -1,10 +1,10 @@
-"""What the workspace's commands report."""
+"""What the commands report. The site shows the same figures, standings and workings."""
 
 from datetime import date
 
 from msgspec import Struct
 
-from thetaboard.values.boards import Lead, SharedResult, SiIqModel, SiIqScale, WeightedModel
+from thetaboard.values.boards import Interval, Lead, SiIqModel, SiIqScale, WeightedModel
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Price, Setting
 from thetaboard.values.status import Decision, StaleStatus, Status
@@ -75,25 +75,108 @@ class RunSummary(Struct, frozen=True, kw_only=True):
     reasons: tuple[Reason, ...]
 
 
+class Figure(Struct, frozen=True, kw_only=True):
+    """A score, or a bound in its place, as it is shown."""
+
+    value: float
+    text: str
+    interval: Interval | None = None
+    span: str = ""
+    """The interval as text."""
+    bound: str | None = None
+    """`≤` or `≥`, if the value is only a bound."""
+    measured: bool = True
+    """False in a domain where the model has no result."""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return (self.interval.low, self.interval.high) if self.interval else (self.value, self.value)
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """One model's row on one board."""
+
+    slug: str
+    state: str
+    """`ranked`, `provisional`, `bounded`, or the method's own word for a model without a rank."""
+    figure: Figure
+    rank: int | None = None
+    rank_range: tuple[int, int] | None = None
+    domains: dict[str, Figure] = {}
+    results: int
+    reasons: tuple[Reason, ...]
+
+
+class Part(Struct, frozen=True):
+    """What one result adds to a score, in the method's own terms."""
+
+    text: str = ""
+    notes: tuple[Reason, ...] = ()
+
+
+class ResultRow(Struct, frozen=True, kw_only=True):
+    benchmark: str
+    domain: str
+    score: float
+    rating: float | None
+    expected: float | None
+    part: Part
+
+
+class Calculation(Struct, frozen=True, kw_only=True):
+    """A score worked out with the model's own numbers: a table of terms, and the steps from its total."""
+
+    headings: tuple[str, ...]
+    text_columns: int = 1
+    """The columns after these hold numbers."""
+    rows: tuple[tuple[str, ...], ...]
+    total: tuple[str, ...]
+    """A label, and the totals of the last columns."""
+    key: Reason
+    steps: tuple[str, ...]
+
+
+class Workings(Struct, frozen=True, kw_only=True):
+    """One model's standing on one board, and how it came about."""
+
+    title: str
+    version: str
+    standing: Standing
+    results: tuple[ResultRow, ...]
+    part_heading: str
+    calculation: Calculation | None
+
+
 class Profile(Model, frozen=True, kw_only=True):
-    """One model on both boards."""
+    """One model on every board."""
 
     method_version: str
     simulated: bool
     calibration: SiIqScale | None
     si_iq: SiIqModel | None
     domain_weighted: WeightedModel | None
+    """This and `si_iq` are its entries in those boards' documents, if it has a score there."""
+    workings: dict[str, Workings]
+    """By method, for each board on which it has a score or a bound."""
     prices: tuple[Price, ...]
     runs: tuple[RunSummary, ...]
     stale: tuple[StaleStatus, ...]
     """Those of its benchmarks that keep their last good values."""
 
 
+class SharedResult(Struct, frozen=True):
+    benchmark: str
+    a: float
+    b: float
+    win_rate: bool
+
+
 class SideBySide(Struct, frozen=True, kw_only=True):
-    """Two models and, if both have an SI-IQ, the lead of `a` over `b`."""
+    """Two models and, if both have an interval on the board of some `method`, the lead of `a` over `b` there."""
 
     a: Profile
     b: Profile
+    method: str | None = None
     gap: float | None = None
     probability: float | None = None
     within_noise: bool | None = None

@@ -1,18 +1,22 @@
-"""One model on every board, and two models side by side."""
+"""One model on every board, with the results behind its scores, and two models side by side."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import cast
+from typing import Any
 
 from msgspec.structs import asdict
 
 from thetaboard.identity.lookup import find_model
-from thetaboard.methods import comparison
-from thetaboard.values.boards import Board, SiIqBoard, WeightedBoard
+from thetaboard.methods.comparison import lead
+from thetaboard.methods.display import Display
+from thetaboard.methods.registry import METHODS
+from thetaboard.values.boards import Board, BoardModel, Bounded, LeftOut
 from thetaboard.values.publication import Evidence
-from thetaboard.values.reports import Profile, RunSummary, SideBySide
+from thetaboard.values.reasons import Reason
+from thetaboard.values.reports import Profile, ResultRow, RunSummary, SharedResult, SideBySide, Workings
 from thetaboard.values.sources import Price
 from thetaboard.values.status import StaleStatus
-from thetaboard.values.tables import Model
+from thetaboard.values.tables import Benchmark, Model
+from thetaboard.views.boards import models_on, roles, standing
 
 
 def profile(
@@ -24,19 +28,76 @@ def profile(
     stale: Collection[StaleStatus] = (),
 ) -> Profile:
     """The model that `text` names. Other models' evidence is passed over."""
-    model = find_model(models, text)
-    runs = tuple(_summary(row) for row in evidence if row.model == model.slug)
-    si_iq, weighted = cast(SiIqBoard, boards["si-iq"]), cast(WeightedBoard, boards["domain-weighted"])
+    model, first, offered = find_model(models, text), next(iter(boards.values())), roles(boards)
+    placed = {method: own for method, board in boards.items() if (own := models_on(board).get(model.slug))}
+    scored: dict[str, Any] = {method: own for method, own in placed.items() if isinstance(own, BoardModel)}
+    runs = tuple(_summary(row, offered[row.run.benchmark]) for row in evidence if row.model == model.slug)
     return Profile(
         **asdict(model),
-        method_version=si_iq.method_version,
-        simulated=si_iq.simulated,
-        calibration=si_iq.calibration,
-        si_iq=next((each for each in si_iq.models if each.slug == model.slug), None),
-        domain_weighted=next((each for each in weighted.models if each.slug == model.slug), None),
+        method_version=first.method_version,
+        simulated=first.simulated,
+        calibration=first.calibration,
+        si_iq=scored.get("si-iq"),
+        domain_weighted=scored.get("domain-weighted"),
+        workings={method: workings(boards[method], own) for method, own in placed.items()},
         prices=prices.get(model.slug, ()),
         runs=runs,
         stale=tuple(each for each in stale if any(run.benchmark == each.benchmark for run in runs)),
+    )
+
+
+def workings(board: Board, model: BoardModel | Bounded) -> Workings:
+    """A bound has results, but no calculation. Where domains are weighted, results stand in their order."""
+    method, results = METHODS[board.method], {result.benchmark: result for result in model.results}
+    display = Display() if isinstance(model, Bounded) else method.display
+    domains = {benchmark.id: benchmark.domain for benchmark in board.benchmarks}
+    rows = [
+        ResultRow(
+            benchmark=key,
+            domain=domains[key],
+            score=results[key].score,
+            rating=results[key].rating,
+            expected=getattr(results[key], "expected", None),
+            part=part,
+        )
+        for key, part in display.parts(board, model).items()
+    ]
+    if weights := method.display.weights(board):
+        order = [*weights, *(row.domain for row in rows)]
+        rows.sort(key=lambda row: order.index(row.domain))
+    return Workings(
+        title=method.title,
+        version=board.method_version,
+        standing=standing(method, model),
+        results=tuple(rows),
+        part_heading=display.part_heading,
+        calculation=display.calculation(board, model),
+    )
+
+
+def objections(row: Evidence, offered: Mapping[str, Benchmark]) -> dict[str, Reason]:
+    """Why a run does not count: by method, or under `withheld` or `excluded` what keeps it from all of them."""
+    if row.withheld:
+        return {"withheld": row.withheld}
+    if row.run.excluded:
+        return {"excluded": row.run.excluded}
+    return {
+        method: why
+        for method, role in offered.items()
+        if (why := role.reason if isinstance(role, LeftOut) else row.passed_over.get(method))
+    }
+
+
+def _summary(row: Evidence, offered: Mapping[str, Benchmark]) -> RunSummary:
+    return RunSummary(
+        benchmark=row.run.benchmark,
+        name=row.run.name,
+        score=row.run.score,
+        setting=row.setting,
+        seen=row.seen,
+        url=row.run.origin.url,
+        counts_for=row.counts_for,
+        reasons=tuple(objections(row, offered).values()),
     )
 
 
@@ -49,23 +110,30 @@ def compare(
     evidence: Iterable[Evidence],
     stale: Collection[StaleStatus] = (),
 ) -> SideBySide:
+    """The lead is that on the first board which gives both models an interval."""
     evidence = tuple(evidence)
     first, second = (profile(text, boards, models, prices, evidence, stale) for text in (a, b))
-    if not (first.si_iq and second.si_iq):
-        return SideBySide(a=first, b=second)
-    fields = asdict(comparison.compare(cast(SiIqBoard, boards["si-iq"]), first.slug, second.slug))
-    fields.update(a=first, b=second)
-    return SideBySide(**fields)
+    both = {key: (ours, second.workings[key]) for key, ours in first.workings.items() if key in second.workings}
+    shared = _shared(both.values())
+    for method, (ours, theirs) in both.items():
+        one, other = ours.standing, theirs.standing
+        if one.figure.interval and other.figure.interval:
+            domains = {
+                name: lead(part.interval, rival.interval)
+                for name, part in one.domains.items()
+                if part.interval and (rival := other.domains.get(name)) and rival.interval
+            }
+            overall = asdict(lead(one.figure.interval, other.figure.interval))
+            return SideBySide(a=first, b=second, method=method, **overall, domains=domains, shared=shared)
+    return SideBySide(a=first, b=second, shared=shared)
 
 
-def _summary(row: Evidence) -> RunSummary:
-    return RunSummary(
-        benchmark=row.run.benchmark,
-        name=row.run.name,
-        score=row.run.score,
-        setting=row.setting,
-        seen=row.seen,
-        url=row.run.origin.url,
-        counts_for=row.counts_for,
-        reasons=(row.withheld,) if row.withheld else tuple(row.passed_over.values()),
-    )
+def _shared(both: Iterable[tuple[Workings, Workings]]) -> tuple[SharedResult, ...]:
+    """Methods may choose different runs, so a benchmark takes both results from the first that has them."""
+    shared: dict[str, SharedResult] = {}
+    for ours, theirs in both:
+        rivals = {row.benchmark: row.score for row in theirs.results}
+        for row in ours.results:
+            if row.benchmark in rivals and row.benchmark not in shared:
+                shared[row.benchmark] = SharedResult(row.benchmark, row.score, rivals[row.benchmark], bool(row.rating))
+    return tuple(shared[key] for key in sorted(shared))

@@ -106,11 +106,6 @@ def surprise(board: WeightedBoard, others: Scores, benchmark: str, score: float)
     return Predictor(board).surprise(others, benchmark, score)
 
 
-def printed(ability: float, scale: WeightedScale, rules: WeightedRules = DOMAIN_WEIGHTED) -> float:
-    """An ability of the fit, on the board's 50 ± 15 scale."""
-    return rules.centre + rules.spread * (ability - scale.mean) / scale.deviation
-
-
 def _waiting(table: Table, rulers: RulersById, counts: Counter[str], rules: WeightedRules) -> Iterator[LeftOut]:
     for name in sorted(table.benchmarks.keys() - rulers.keys()):
         why = reason(
@@ -218,11 +213,11 @@ def _placed(
     if all(result.bound == "upper" or result.score <= guessing(result) for result in model.results):
         at_limits = {result.benchmark: max(result.score, guessing(result)) for result in model.results}
         limit = profile(at_limits, rulers, scale.weights, rules).ability
-        return as_bounded(model, AT_MOST, printed(limit, scale, rules))
-    overall = printed(model.ability, scale, rules)
+        return as_bounded(model, AT_MOST, rules.printed(limit, scale))
+    overall = rules.printed(model.ability, scale)
     if all(result.bound == "lower" for result in model.results):
         return as_bounded(model, AT_LEAST, overall)
-    domains = {name: replace(each, score=printed(each.ability, scale, rules)) for name, each in model.domains.items()}
+    domains = {name: replace(each, score=rules.printed(each.ability, scale)) for name, each in model.domains.items()}
     return replace(model, score=overall, domains=domains)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from thetaboard.methods.domain_weighted.choice import choose
+from thetaboard.methods.domain_weighted.display import WeightedDisplay
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import Bounded, Disagreement, WeightedBoard, WeightedModel
@@ -27,6 +28,7 @@ class DomainWeighted(Method):
     title = "Domain-weighted"
     version = DOMAIN_WEIGHTED.version
     board_type = WeightedBoard
+    display = WeightedDisplay()
 
     def __init__(self, rules: WeightedRules = DOMAIN_WEIGHTED) -> None:
         self.rules = rules

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.methods.si_iq.choice import choose
+from thetaboard.methods.si_iq.display import SiIqDisplay
 from thetaboard.values.accuracy import IndexChecks
 from thetaboard.values.boards import Bounded, Calibration, Disagreement, SiIqBoard, SiIqModel
 from thetaboard.values.matches import Choice, MatchedRun
@@ -24,6 +25,7 @@ class SiIq(Method):
     version = "1.0.0"
     board_type = SiIqBoard
     document = "index"
+    display = SiIqDisplay()
 
     def benchmark(self, definition: Definition) -> Benchmark | None:
         return definition.benchmark(definition.si_iq) if definition.si_iq else None

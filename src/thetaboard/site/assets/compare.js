@@ -19,16 +19,16 @@ const chance = (probability) =>
   probability > 0.99 ? ">99%" : probability < 0.01 ? "<1%" : `${whole(100 * probability)}%`;
 
 function verdicts(models) {
-  const scored = models.filter((model) => model.siIq).sort((a, b) => b.siIq.score - a.siIq.score);
+  const on = (model) => model.boards[PUBLISHED.odds];
+  const scored = models.filter((model) => on(model)?.span).sort((a, b) => on(b).score - on(a).score);
   const pairs = scored.flatMap((a, i) => scored.slice(i + 1).map((b) => [a, b]));
   if (!pairs.length) return [element("li", { class: "quiet" }, TEXTS.own[models.length < 2 ? "choose" : "no_odds"])];
   return pairs.map(([a, b]) => {
-    const { gap, probability, withinNoise } = lead(a.siIq, b.siIq);
-    const byDomain = PUBLISHED.domains
-      .filter((domain) => a.siIq.domains[domain] && b.siIq.domains[domain])
-      .map(
-        (domain) => `${domainName(domain)} ${chance(lead(a.siIq.domains[domain], b.siIq.domains[domain]).probability)}`,
-      );
+    const { gap, probability, withinNoise } = lead(on(a), on(b));
+    const byDomain = PUBLISHED.boards[PUBLISHED.odds]
+      .map((domain) => [domain, on(a).domains[domain], on(b).domains[domain]])
+      .filter(([, ours, theirs]) => ours?.span && theirs?.span)
+      .map(([domain, ours, theirs]) => `${domainName(domain)} ${chance(lead(ours, theirs).probability)}`);
     return element(
       "li",
       { class: "card headline" },
@@ -42,7 +42,7 @@ function verdicts(models) {
           { class: `state ${withinNoise ? "waiting" : "counted"}` },
           TEXTS.own[withinNoise ? "noise" : "clear"],
         ),
-        ` ${fill(TEXTS.own.gap, { gap: oneDecimal(gap) })}`,
+        ` ${fill(TEXTS.own.gap, { method: TEXTS.methods[PUBLISHED.odds], gap: oneDecimal(gap) })}`,
         element("small", {}, byDomain.join(" · ")),
       ),
     );
@@ -55,7 +55,7 @@ function table(models) {
     const values = models.map((model) => pick(model) ?? null);
     const known = values.filter((value) => value !== null);
     if (known.length < needed) return null;
-    const best = size && known.length > 1 ? Math.max(...known.map(size)) : null;
+    const best = size && known.length > 1 ? Math.max(...known.map((value) => size(value) ?? -Infinity)) : null;
     const cell = (value) =>
       value === null
         ? element("td", { class: "quiet" }, "–")
@@ -72,21 +72,28 @@ function table(models) {
   }
 
   const { words, own } = TEXTS;
-  const [itself, score] = [(value) => value, (value) => value.score];
-  const intervals = models.flatMap(({ siIq }) => (siIq ? [siIq, ...Object.values(siIq.domains)] : []));
-  const withBar = (value) => [
-    `${whole(value.score)} `,
-    element("span", { class: "quiet" }, range(value)),
-    bar(value, intervals),
-  ];
-  const rank = (board) => board && (board.rank ?? words.provisional);
+  function board([method, domains]) {
+    const on = (model) => model.boards[method];
+    const figures = models.flatMap((model) => (on(model) ? [on(model), ...Object.values(on(model).domains)] : []));
+    const intervals = figures.filter((figure) => figure.span);
+    const show = (figure) =>
+      figure.span
+        ? [`${figure.text} `, element("span", { class: "quiet" }, figure.span), bar(figure, intervals)]
+        : figure.text;
+    const score = (figure) => figure.score;
+    return group(TEXTS.methods[method], [
+      row(words.overall, on, show, score),
+      ...domains.map((domain) => row(domainName(domain), (model) => on(model)?.domains[domain], show, score)),
+      row(words.rank, on, ({ rank, state }) => String(rank ?? TEXTS.standing[state] ?? TEXTS.standing.provisional)),
+    ]);
+  }
   const day = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeZone: "UTC" });
-  const weightedDomains = new Set(models.flatMap(({ weighted }) => Object.keys(weighted?.domains ?? {})));
-  // A row takes all its results from one method, since the two may choose different runs.
+  // A row takes all its results from one method, since methods may choose different runs.
   const shared = PUBLISHED.benchmarks.map((benchmark) => {
-    const takers = (method) => models.filter((model) => model[method]?.results[benchmark.id] !== undefined).length;
-    const method = takers("weighted") > takers("siIq") ? "weighted" : "siIq";
-    return row(linkTo(benchmark), (model) => model[method]?.results[benchmark.id], percent, itself, 2);
+    const result = (method) => (model) => model.boards[method]?.results[benchmark.id];
+    const takers = (method) => models.filter((model) => result(method)(model) !== undefined).length;
+    const [fullest] = Object.keys(PUBLISHED.boards).sort((a, b) => takers(b) - takers(a));
+    return row(linkTo(benchmark), result(fullest), percent, Number, 2);
   });
 
   return element(
@@ -104,20 +111,7 @@ function table(models) {
         ),
       ),
     ),
-    group(TEXTS.methods["si-iq"], [
-      row(words.overall, (model) => model.siIq, withBar, score),
-      ...PUBLISHED.domains.map((domain) =>
-        row(domainName(domain), (model) => model.siIq?.domains[domain], withBar, score),
-      ),
-      row(words.rank, (model) => rank(model.siIq), String),
-    ]),
-    group(TEXTS.methods["domain-weighted"], [
-      row(words.overall, (model) => model.weighted?.score, oneDecimal, itself),
-      ...[...weightedDomains].map((domain) =>
-        row(domainName(domain), (model) => model.weighted?.domains[domain], oneDecimal, itself),
-      ),
-      row(words.rank, (model) => rank(model.weighted), String),
-    ]),
+    ...Object.entries(PUBLISHED.boards).map(board),
     group(own.facts, [
       row(
         own.price,
@@ -149,8 +143,9 @@ function table(models) {
   restore(form, new URLSearchParams(location.search));
 
   // A reader who comes with fewer than two models gets the leaders in the empty places.
-  const place = ({ siIq, weighted }) => siIq?.rank ?? bySlug.size + (weighted?.rank ?? bySlug.size);
-  const leaders = [...bySlug.values()].sort((a, b) => place(a) - place(b));
+  const byRank = (method) => (a, b) => (a.boards[method]?.rank ?? bySlug.size) - (b.boards[method]?.rank ?? bySlug.size);
+  const leaders = [...bySlug.values()];
+  for (const method of Object.keys(PUBLISHED.boards).reverse()) leaders.sort(byRank(method));
   const chosen = () => [...new Set(selects.map((select) => bySlug.get(select.value)).filter(Boolean))];
   for (const select of selects) {
     if (!select.value && chosen().length < 2)

@@ -130,7 +130,7 @@ function enliven(filters) {
     const rising = head && "rising" in head.dataset !== sort.startsWith("-");
     let count = 0;
     for (let { table, rows } of tables) {
-      if (weights && "size" in table.dataset) {
+      if (weights && table.matches(".weighted")) {
         let own;
         [rows, own] = reweigh(weights, table, rows);
         if (own) for (const [name, value] of stateOf(weights)) state.set(name, value);

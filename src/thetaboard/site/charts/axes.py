@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from thetaboard.site.numbers import dollars, fixed, percent
+from thetaboard.values.numbers import dollars, fixed, percent
 
 
 class Axis(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from thetaboard.site.charts import axes
 from thetaboard.site.charts.axes import Axis
 from thetaboard.site.charts.labels import ROOMS, Label, place
-from thetaboard.site.register import ModelEntry
+from thetaboard.site.contents import ModelEntry
 from thetaboard.values.publication import HistoryPoint
 
 

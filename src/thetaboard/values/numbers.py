@@ -14,6 +14,11 @@ def signed(value: float, digits: int = 1) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
+def plus(value: float, digits: int) -> str:
+    """As a term that is added in a formula."""
+    return f"{'−' if value < 0 else '+'} {fixed(abs(value), digits)}"
+
+
 def percent(fraction: float, digits: int = 1) -> str:
     return f"{100 * fraction:z.{digits}f}%"
 
@@ -31,6 +36,3 @@ def dollars(amount: float) -> str:
 
 def result(score: float, rated: bool) -> str:
     return whole(score) if rated else percent(score)
-
-
-FILTERS = {number.__name__: number for number in (fixed, whole, signed, percent, chance, dollars, result)}

@@ -1,0 +1,141 @@
+"""Every board, model and benchmark that has a page, with its address and all that the publication says about it."""
+
+import hashlib
+import re
+from collections import defaultdict
+
+from msgspec import Struct
+
+from thetaboard.methods.registry import METHODS
+from thetaboard.values.boards import BoardBenchmark, LeftOut
+from thetaboard.values.publication import Evidence, Publication
+from thetaboard.values.sources import Definition, Price, Source
+from thetaboard.values.status import FrozenStatus, StaleStatus
+from thetaboard.values.tables import Benchmark, Model
+from thetaboard.views.boards import board_view, roles
+
+INPUT_SHARE = 0.75
+"""A blended price assumes three input tokens for each output token."""
+_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9._-]{0,99}")
+
+
+class Page(Struct, frozen=True):
+    """A page before it has a language."""
+
+    path: str
+    """Relative to the root of a language."""
+    template: str
+    section: str
+    """The item of the main menu under which it stands."""
+    view: dict[str, object] = {}
+
+
+class ModelEntry(Model, frozen=True, kw_only=True):
+    path: str
+    price: Price | None
+    blended: float | None
+    evidence: list[Evidence]
+
+
+class BenchmarkEntry(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    evaluator: str
+    rated: bool
+    path: str
+    rows_path: str
+    definition: Definition | None
+    source: Source | None
+    roles: dict[str, Benchmark]
+    """By the methods that are offered it. With none, it is shown for reference only."""
+    frozen: FrozenStatus | None
+    stale: StaleStatus | None
+    unavailable: bool
+    evidence: list[Evidence]
+
+    def state(self, method: str) -> str:
+        role = self.roles.get(method)
+        if isinstance(role, BoardBenchmark):
+            return "counted"
+        return "unused" if role is None else "excluded" if isinstance(role, LeftOut) and not role.waiting else "waiting"
+
+
+class Contents:
+    def __init__(self, publication: Publication) -> None:
+        self.publication = publication
+        self.boards = {method: board_view(board) for method, board in publication.boards.items()}
+        self.lead = next(iter(self.boards.values()))
+        self.with_odds = next((view for view in self.boards.values() if view.has_intervals), self.lead)
+        """The board whose intervals say how likely one model is to be ahead of another."""
+        self.models = self._models()
+        self.benchmarks = self._benchmarks()
+        """In the order of their names."""
+
+    def board_path(self, method: str, domain: str | None = None) -> str:
+        """The domains of the first board that weighs them need no prefix."""
+        if domain is None:
+            return f"{METHODS[method].document}.html"
+        first = next(key for key, view in self.boards.items() if view.weights)
+        return f"domains/{'' if method == first else f'{method}-'}{file_stem(domain)}.html"
+
+    def _models(self) -> dict[str, ModelEntry]:
+        evidence, entries = defaultdict(list), {}
+        for row in self.publication.evidence:
+            evidence[row.model].append(row)
+        models: dict[str, Model] = {slug: model for view in self.boards.values() for slug, model in view.models.items()}
+        for slug, model in (models | self.publication.models).items():
+            price = next(iter(self.publication.prices.get(slug, ())), None)
+            entries[slug] = ModelEntry(
+                **{field: getattr(model, field) for field in Model.__struct_fields__},
+                path=f"models/{file_stem(slug)}.html",
+                price=price,
+                blended=blended(price) if price else None,
+                evidence=evidence[slug],
+            )
+        return entries
+
+    def _benchmarks(self) -> dict[str, BenchmarkEntry]:
+        publication, status, evidence = self.publication, self.publication.status, defaultdict(list)
+        for row in publication.evidence:
+            evidence[row.run.benchmark].append(row)
+        offered = roles(publication.boards)
+        for key, declared in publication.definitions.items():
+            known = {method: offered[key].get(method) or METHODS[method].benchmark(declared) for method in self.boards}
+            offered[key] = {method: role for method, role in known.items() if role}
+        frozen, stale = (
+            {each.benchmark: each for each in status.frozen},
+            {each.benchmark: each for each in status.stale},
+        )
+        failed, entries = {source.id for source in status.sources if source.state == "failed"}, []
+        for key, own_roles in offered.items():
+            definition = publication.definitions.get(key)
+            named = definition or next(iter(own_roles.values()))
+            entry = BenchmarkEntry(
+                id=key,
+                name=named.name,
+                evaluator=named.evaluator,
+                rated=named.rated,
+                path=f"benchmarks/{file_stem(key)}.html",
+                rows_path=f"rows/{file_stem(key)}.html",
+                definition=definition,
+                source=publication.sources.get(definition.source) if definition else None,
+                roles=own_roles,
+                frozen=frozen.get(key),
+                stale=stale.get(key),
+                unavailable=definition is not None and definition.source in failed and key not in stale,
+                evidence=evidence[key],
+            )
+            entries.append(entry)
+        return {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.name.casefold())}
+
+
+def blended(price: Price) -> float:
+    return INPUT_SHARE * price.input + (1 - INPUT_SHARE) * price.output
+
+
+def file_stem(name: str) -> str:
+    """`name` itself if every file system and URL takes it as it is, else its plain part and a hash of the whole."""
+    if _PLAIN.fullmatch(name):
+        return name
+    plain = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:80]
+    return f"{plain}_{hashlib.sha256(name.encode()).hexdigest()[:10]}".lstrip("_")
