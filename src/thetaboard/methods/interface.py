@@ -66,7 +66,7 @@ class Method(ABC):
     def place(self, board: Its, model: Model, scores: Mapping[str, float]) -> BoardModel | Bounded | None:
         """A model scored with the board's parameters, without a rank. None if nothing that it took counts."""
 
-    def disagreements(self, board: ItsBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
+    def disagreements(self, board: Its, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
         """Those of one model's results that its others contradict."""
         return ()
 
