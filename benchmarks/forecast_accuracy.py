@@ -66,7 +66,7 @@ def ablations() -> Iterator[tuple[str, AbstractContextManager[object]]]:
     yield "Every term starting at 0.1", patch.dict(prior.TERMS, dict.fromkeys(prior.TERMS, 0.1))
 
 
-def rehearse_and_forget_traits(grid: Grid, link: Link) -> rehearsal.Lesson:
+def rehearse_and_forget_traits(grid: Grid, link: Link) -> rehearsal.Rehearsal:
     return replace(rehearsal.rehearse(grid, link), traits=None)
 
 

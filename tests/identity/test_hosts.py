@@ -5,8 +5,8 @@ import pytest
 from tests.identity.catalogues import VERSIONS, version
 from thetaboard.identity.catalogue import build_catalogue
 from thetaboard.identity.resolver import Resolver
-from thetaboard.reread.claims import Claim
 from thetaboard.reread.identity import identity_fault
+from thetaboard.reread.rows import Claim
 from thetaboard.values.sources import Origin, Run
 
 MORE = [

@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import traceback
 
 import msgspec
@@ -16,8 +17,8 @@ KEY = "sk-test-0123456789"
 CONFIG = {"base_url": "https://checker.example/v1", "model": "wren-7b", "family": "wren"}
 
 
-def completion(text):
-    return Response(json.dumps({"choices": [{"message": {"content": text}}]}))
+def completion(text, finish="stop"):
+    return Response(json.dumps({"choices": [{"message": {"content": text}, "finish_reason": finish}]}))
 
 
 def faithful(item):
@@ -50,9 +51,9 @@ class Model:
         self.calls.append([item["row"]["model"] for item in items])
         return self.reply(items)
 
-    def faults(self, claims, verdicts=None, **changes):
-        opinions = second_opinions(claims, replace(self.options, **changes), {} if verdicts is None else verdicts)
-        return [why and why.values["field"] for why in opinions]
+    def faults(self, claims, opinions=None, **changes):
+        rejections = second_opinions(claims, replace(self.options, **changes), {} if opinions is None else opinions)
+        return [why and why.values["field"] for why in rejections]
 
 
 @pytest.fixture
@@ -103,12 +104,72 @@ def test_calls_are_batched(model, parallel):
     assert sorted(map(len, model.calls)) == [2, 4, 4]
 
 
+class SmallServer:
+    """Like Ollama, it drops the front of a prompt that is too long, and says only how many tokens it kept."""
+
+    def __init__(self, server, context):
+        self.context, self.lengths = context, []
+        self.options = CheckerOptions(**CONFIG | {"base_url": server.url_for("/v1")})
+        server.expect_request("/v1/chat/completions").respond_with_handler(self._handle)
+
+    def _handle(self, request):
+        messages = [message["content"] for message in request.json["messages"]]
+        length = len(re.findall(r" ?[A-Za-z]{1,5}|\W{1,2}|.", "".join(messages)))
+        items = json.loads(messages[-1])
+        if items[0]["candidate"] != ["Wren 3"]:
+            self.lengths.append(length)
+        usage = {"prompt_tokens": min(length, self.context)}
+        return Response(json.dumps(json.loads(answering(items).data) | {"usage": usage}))
+
+
+def wide_rows(count, columns=12):
+    cells = {f"figure_{number}": "0.123456789012" for number in range(columns)}
+    return [claim(f"tern-{number}", f"Tern {number}", cells=cells) for number in range(count)]
+
+
+@pytest.mark.parametrize(("stated", "real", "longest"), [(4096, 4096, 2048), (32768, 4096, 4096), (4096, 1500, 1500)])
+def test_no_row_is_asked_in_a_prompt_that_the_server_would_cut(httpserver, stated, real, longest):
+    server = SmallServer(httpserver, real)
+    assert second_opinions(wide_rows(40), replace(server.options, context=stated), {}) == [None] * 40
+    assert longest / 2 < max(server.lengths) <= longest
+
+
+def test_a_server_that_cannot_hold_one_row_stops_the_update(httpserver):
+    server, opinions = SmallServer(httpserver, 600), {}
+    with pytest.raises(Refusal, match="reads only 600 tokens"):
+        second_opinions(wide_rows(3), server.options, opinions)
+    assert (opinions, server.lengths) == ({}, [])
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        lambda items: answering(items[1:]),
+        lambda items: completion(json.dumps({"answers": list(map(faithful, items))}), finish="length"),
+    ],
+)
+def test_a_batch_whose_start_or_end_was_cut_confirms_nothing(model, cut):
+    model.reply = lambda items: cut(items) if len(items) > 1 else answering(items)
+    assert model.faults(many(3)) == [None] * 3
+    assert list(map(len, model.calls)) == [3, 1, 1, 1]
+
+
+def test_a_reply_in_chunks_is_read_without_its_thinking(model):
+    def chunks(items):
+        text = json.dumps({"answers": list(map(faithful, items))})
+        thinking = {"type": "thinking", "thinking": [{"type": "text", "text": text.replace("true", "false")}]}
+        return completion([thinking, {"type": "text", "text": text[:30]}, {"type": "text", "text": text[30:]}])
+
+    model.reply = model.control = chunks
+    assert model.faults(many(2)) == [None, None]
+
+
 def test_nothing_is_paid_for_twice(model):
-    verdicts, claims = {}, [claim(), claim("tern-3", "Tern Dusk")]
-    first = model.faults(claims, verdicts)
+    opinions, claims = {}, [claim(), claim("tern-3", "Tern Dusk")]
+    first = model.faults(claims, opinions)
     model.requests.clear()
     reranked = [with_run(each, row=each.run.row | {"rank": "9"}) for each in claims]
-    assert model.faults(reranked, verdicts) == first == [None, "identity"]
+    assert model.faults(reranked, opinions) == first == [None, "identity"]
     assert model.requests == []
 
 
@@ -117,20 +178,20 @@ def test_nothing_is_paid_for_twice(model):
     [(claim(score=0.7, cells={"acc": "70"}), {}), (claim(model="Tern II"), {}), (claim(), {"model": "wren-8b"})],
 )
 def test_a_new_number_match_or_checker_is_asked_again(model, changed, options):
-    verdicts = {}
-    model.faults([claim()], verdicts)
-    model.faults([changed], verdicts, **options)
+    opinions = {}
+    model.faults([claim()], opinions)
+    model.faults([changed], opinions, **options)
     assert len(model.calls) == 2
 
 
-def test_an_outage_keeps_the_verdicts_so_far_and_starts_no_further_batch(model):
-    verdicts = {}
+def test_an_outage_keeps_the_opinions_so_far_and_starts_no_further_batch(model):
+    opinions = {}
     model.reply = lambda items: answering(items) if len(model.calls) == 1 else Response(status=402)
     with pytest.raises(Refusal, match="HTTP 402"):
-        model.faults(many(12), verdicts)
-    assert (len(verdicts), len(model.calls)) == (4, 2)
+        model.faults(many(12), opinions)
+    assert (len(opinions), len(model.calls)) == (4, 2)
     model.reply = answering
-    assert model.faults(many(12), verdicts) == [None] * 12
+    assert model.faults(many(12), opinions) == [None] * 12
     assert len(model.calls) == 4
 
 
@@ -159,7 +220,7 @@ def test_a_row_that_spoils_its_batch_is_rejected_alone(model, spoil):
 def test_a_name_that_could_be_an_instruction_shares_no_call(model, name):
     assert model.faults([claim(name), *many(3)]) == [None] * 4
     assert sorted(map(len, model.calls)) == [1, 3]
-    assert all(len(request.data) < 5000 and b"<|" not in request.data for request in model.requests)
+    assert all(len(request.data) < 6000 and b"<|" not in request.data for request in model.requests)
 
 
 def test_fences_thinking_and_a_lost_brace_around_the_answers_are_accepted(model):
@@ -178,10 +239,10 @@ def test_fences_thinking_and_a_lost_brace_around_the_answers_are_accepted(model)
     ],
 )
 def test_a_garbled_service_stops_the_update_and_blames_no_row(model, garbled):
-    verdicts, model.reply, model.control = {}, garbled, garbled
+    opinions, model.reply, model.control = {}, garbled, garbled
     with pytest.raises(Refusal, match="cannot read a plain test row"):
-        model.faults(many(8), verdicts)
-    assert (verdicts, model.calls) == ({}, [])
+        model.faults(many(8), opinions)
+    assert (opinions, model.calls) == ({}, [])
 
 
 @pytest.mark.parametrize(("rows", "most"), [(30, 20), (440, 22)])
@@ -189,18 +250,18 @@ def test_a_checker_that_refuses_too_much_stops_the_update_instead_of_thinning_th
     def claims(refused):
         return [claim(f"tern-{number}", "Tern Dusk" if number < refused else "Tern") for number in range(rows)]
 
-    verdicts = {}
-    assert model.faults(claims(most), verdicts, batch_size=100).count("identity") == most
+    opinions = {}
+    assert model.faults(claims(most), opinions, batch_size=100).count("identity") == most
     with pytest.raises(Refusal, match=f"refuses {most + 1} of {rows} rows"):
-        model.faults(claims(most + 1), verdicts)
+        model.faults(claims(most + 1), opinions)
 
 
 def test_a_service_that_turns_garbled_blames_no_row(model):
-    verdicts, model.reply = {}, lambda items: completion("?")
+    opinions, model.reply = {}, lambda items: completion("?")
     model.control = lambda items: completion("?") if model.calls else answering(items)
     with pytest.raises(Refusal):
-        model.faults(many(3), verdicts)
-    assert verdicts == {}
+        model.faults(many(3), opinions)
+    assert opinions == {}
 
 
 @pytest.mark.parametrize("status", [307, 400, 401, 503])

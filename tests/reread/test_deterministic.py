@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from benchmarks.reread_trial import real_claims
 from tests.reread.claims import LAYOUT, claim, with_run
-from thetaboard.reread import Reading, reread
+from thetaboard.reread import Rereading, reread
 from thetaboard.values.sources import Origin
 
 
@@ -13,7 +13,7 @@ def fault(claimed):
 
 
 def test_a_reading_records_what_checked_it():
-    assert reread([claim()], None, {}) == [Reading(("deterministic",), None)]
+    assert reread([claim()], None, {}) == [Rereading(("deterministic",), None)]
 
 
 @pytest.mark.parametrize("cell", ["61.5", 61.5, " 61.5 % ", "61,5", "６１.５％", "6.15e1"])

@@ -1,6 +1,16 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tests.sources.mirrors import Mirror, Server
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The pauses between attempts, which are noted and not waited for."""
+    taken = []
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=taken.append))
+    return taken
 
 
 @pytest.fixture

@@ -11,12 +11,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from thetaboard import sources
-from thetaboard.sources.fetch import Fetcher, Patience
+from thetaboard.sources.fetch import Fetcher
 from thetaboard.sources.options import SourceOptions
 from thetaboard.values.reasons import Refusal
 
 TODAY = date(2026, 11, 28)
-HASTY = Patience(first_pause=0.001)
 
 
 class Memory(dict):
@@ -28,7 +27,7 @@ def reader_of(id, folder, **options):
 
 
 def read(reader, mirror, cache=None):
-    with Fetcher(str(mirror), Memory() if cache is None else cache, HASTY) as fetcher:
+    with Fetcher(str(mirror), Memory() if cache is None else cache) as fetcher:
         return reader.parse(reader.collect(fetcher), TODAY)
 
 
@@ -55,6 +54,10 @@ def refused(code, text=None):
 
 def codes(snapshot):
     return [notice.code for notice in snapshot.notices]
+
+
+def failures(snapshot):
+    return {part: why.code for part, why in snapshot.failed.items()}
 
 
 class Mirror:

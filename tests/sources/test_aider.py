@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sources.mirrors import refused
+from tests.sources.mirrors import codes, refused
 
 URL = "https://raw.githubusercontent.com/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
 
@@ -52,11 +52,18 @@ def test_the_item_count_is_what_most_runs_state(mirror):
 
 
 def test_a_file_cut_inside_a_number_is_refused(mirror):
-    with refused("source-lacks", "date"):
+    with refused("source-truncated"):
         read(mirror, run(), run().partition("1.4")[0])
 
 
-@pytest.mark.parametrize("text", ["[" * 100_000, "- &a {model: x}\n- {model: *a}", "model: x", "- {a: 'b"])
+@pytest.mark.parametrize("bad", [run(pass_rate_2=".nan"), run(tags="[a, b]"), "- just text\n"])
+def test_an_unreadable_run_costs_only_itself(mirror, bad):
+    snapshot = read(mirror, run(), bad, run(model="Wren 2"))
+    assert ([each.name for each in snapshot.runs], snapshot.rows) == (["Wren 1", "Wren 2"], {"aider-polyglot": 3})
+    assert codes(snapshot)[0] == "source-rows-skipped"
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, "model: x", "- {a: 'b"])
 def test_yaml_that_is_no_flat_list_is_refused(mirror, text):
     with refused("source-format"):
         read(mirror, text)

@@ -4,7 +4,7 @@ import math
 import polars as pl
 import pytest
 
-from tests.sources.mirrors import refused
+from tests.sources.mirrors import codes, failures
 
 URL = "https://huggingface.co/datasets/lmarena-ai/leaderboard-dataset/resolve/main/{}/latest-00000-of-00001.parquet"
 
@@ -38,21 +38,24 @@ def test_a_rating_has_the_root_of_its_variance_as_error_and_a_repeated_name_keep
     assert second.row["variance"] is None
 
 
-@pytest.mark.parametrize(("rating", "code"), [(math.nan, "source-not-a-number"), (0.61, "source-out-of-range")])
-def test_an_impossible_rating_fails_the_source(mirror, rating, code):
-    with refused(code):
-        read(mirror, row(rating=rating))
+@pytest.mark.parametrize(
+    ("bad", "code"),
+    [({"rating": math.nan}, "not-a-number"), ({"rating": 0.61}, "out-of-range"), ({"day": "soon"}, "bad-row")],
+)
+def test_an_unreadable_row_costs_only_itself(mirror, bad, code):
+    snapshot = read(mirror, row(), row("Lark", **bad))
+    assert ([run.name for run in snapshot.runs], snapshot.rows["arena-text"]) == (["Wren", "Wren"], 2)
+    assert f"source-{code}" in codes(snapshot)
 
 
-def test_a_scored_board_may_not_vanish(mirror):
-    with refused("source-not-published", "Arena Text"):
-        read(mirror, row(category="creative_writing"))
+def test_a_board_that_is_gone_is_reported_and_absent(mirror):
+    snapshot = read(mirror, row(category="creative_writing"))
+    assert (list(snapshot.rows), snapshot.failed) == (["arena-webdev", "arena-writing"], {})
+    assert "Arena Text cannot be found at its address." in map(str, snapshot.notices)
 
 
-@pytest.mark.parametrize("vision", [None, b"<html>", parquet(row())[:-9], parquet(row(rating=math.nan))], ids=range(4))
-def test_a_reference_board_never_fails_the_source(mirror, vision):
-    if vision:
-        mirror.put(URL.format("vision_style_control"), vision)
+@pytest.mark.parametrize("vision", [b"", b"<html>", parquet(row())[:-9], parquet(row(rating=math.nan))], ids=range(4))
+def test_an_unreadable_file_costs_only_its_boards(mirror, vision):
+    mirror.put(URL.format("vision_style_control"), vision)
     snapshot = read(mirror, row(), row(category="creative_writing"), row(category="non_english"))
-    assert (len(snapshot.rows), len(snapshot.notices)) == (4, 1)
-    assert "arena-vision" not in snapshot.rows
+    assert (len(snapshot.rows), list(failures(snapshot))) == (4, ["arena-vision"])

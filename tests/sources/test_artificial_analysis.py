@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 import yaml
 
-from tests.sources.mirrors import HASTY, Memory, read, reader_of, refused, reply
+from tests.sources.mirrors import Memory, read, reader_of, refused, reply
 from thetaboard.sources.fetch import Fetcher
 
 
@@ -45,9 +45,16 @@ def test_null_is_unmeasured_zero_is_a_score_and_composites_are_not_read(serve, r
     assert [(run.benchmark, run.score) for run in snapshot.runs] == [("aa-humanitys-last-exam", 0)]
 
 
+def test_a_fault_costs_only_its_row_or_its_evaluation(serve, reader):
+    rows = model("a", scicode=41), model("b", hle="n/m"), "text"
+    snapshot = read(reader, serve(reply(page(1, *rows))).url)
+    assert (len(snapshot.runs), snapshot.rows) == (1, {"aa-humanitys-last-exam": 3})
+    assert list(snapshot.failed) == ["aa-scicode"]
+
+
 def test_new_speed_measurements_are_no_change(serve, reader):
     server = serve(*(reply(page(1, model("a") | {"performance": {"speed": speed}})) for speed in (1, 2)))
-    with Fetcher(server.url, Memory(), HASTY) as fetcher:
+    with Fetcher(server.url, Memory()) as fetcher:
         assert reader.collect(fetcher) == reader.collect(fetcher)
 
 

@@ -23,7 +23,7 @@ def test_both_calling_modes_are_kept_and_the_native_one_is_common(mirror):
         ("Overall Acc,Model\n70%,Wren", "source-lacks"),
         (HEADER + "0.7,Wren,,", "source-lacks"),
         (HEADER + "70%,Wren,,\n60%,Wr", "source-truncated"),
-        (HEADER + "70%,Wren,,,extra", "source-format"),
+        (HEADER + "70%,Wren,,,extra", "source-bad-row"),
         (HEADER + '70%,"Wren,,', "source-format"),
         (HEADER + "100.1%,Wren,,", "source-out-of-range"),
         (HEADER, "source-empty"),

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.sources.mirrors import HASTY, Memory, reply
-from thetaboard.sources.commits import pinned
+from tests.sources.mirrors import Memory, reply
 from thetaboard.sources.fetch import Fetcher
 
 COMMIT = "ab" * 20
@@ -10,8 +9,8 @@ HUGGING_FACE = "https://huggingface.co/datasets/lab/results/resolve/main/table.c
 
 
 def pin(server, url, cache):
-    with Fetcher(server.url, cache, HASTY) as fetcher:
-        return pinned(fetcher, "table.csv", url)
+    with Fetcher(server.url, cache) as fetcher:
+        return fetcher.pinned("table.csv", url)
 
 
 @pytest.mark.parametrize(

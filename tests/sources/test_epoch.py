@@ -3,10 +3,11 @@ import zipfile
 
 import pytest
 
-from tests.sources.mirrors import as_csv, codes, refused
+from tests.sources.mirrors import as_csv, codes, failures, refused
 from thetaboard.sources import epoch
 
 URL = "https://epoch.ai/data/benchmark_data.zip"
+GPQA = "epoch-gpqa-diamond"
 BEST = "Best score (across scorers)"
 MODELS = (
     "model_version,model_group,date,display_name,organization,accessibility\n,,,,,\n"
@@ -40,6 +41,11 @@ def bundle(*runs, year=2026, **files):
             if text is not None:
                 archive.writestr(zipfile.ZipInfo(f"{name}.csv", (year, 1, 1, 0, 0, 0)), text, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def reported(snapshot):
+    """The bundles here lack most of the declared files."""
+    return [code for code in codes(snapshot) if code != "source-not-published"]
 
 
 @pytest.fixture
@@ -77,26 +83,79 @@ def test_scores_at_the_ends_of_the_range_count(read, score):
     [("1.001", "source-out-of-range"), ("-0.001", "source-out-of-range")]
     + [(text, "source-not-a-number") for text in ("NaN", "inf", "1e999", "high")],
 )
-def test_an_impossible_score_fails_the_source_and_names_its_row(read, score, code):
-    with refused(code, "GPQA Diamond.*wren-2"):
-        read(run(), run(score, "wren-2"))
+def test_an_impossible_score_is_skipped_counted_and_reported_by_name(read, score, code):
+    snapshot = read(run(), run(score, "wren-2"))
+    assert (len(snapshot.runs), snapshot.rows, snapshot.failed) == (1, {GPQA: 2}, {})
+    assert reported(snapshot) == ["source-rows-skipped", code]
+    assert "GPQA Diamond: wren-2" in str(snapshot.notices[1])
 
 
-def test_a_column_of_blanks_is_a_failure_not_a_removal(read):
-    with refused("source-no-scores"):
-        read(run(""))
+def test_a_row_with_a_cell_too_many_or_an_endless_name_is_not_read(read):
+    snapshot = read(gpqa_diamond=as_csv([run(), run(name="w" * 5000)]) + "wren,2,0.4,0.5,0.02,,a\r\n")
+    assert (len(snapshot.runs), snapshot.rows) == (1, {GPQA: 3})
+
+
+def test_many_bad_rows_make_few_notices(read):
+    snapshot = read(run(), *[run("NaN")] * 100)
+    assert (len(reported(snapshot)), snapshot.notices[0].values["count"]) == (6, 100)
+
+
+def test_when_the_unit_changes_the_scores_that_stay_in_range_are_not_believed(read):
+    assert failures(read(run("71"), run("55"), run("0.9"), run("0"), run("0"))) == {GPQA: "source-out-of-range"}
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("", "source-truncated"),
+        (as_csv([run()]).splitlines(keepends=True)[0], "source-empty"),
+        (as_csv([run("")]), "source-no-scores"),
+        ("<html>", "source-web-page"),
+        (b"\xff\xfe", "source-format"),
+        (as_csv([{"Model version": "wren-1", BEST: "0.5", "Source": "the developer"}]), "source-lacks"),
+    ],
+    ids=["empty", "header only", "blanks", "page", "not text", "collected from others"],
+)
+def test_an_unreadable_file_costs_only_its_benchmark(read, text, code):
+    snapshot = read(gpqa_diamond=text, chess_puzzles=as_csv([run()]))
+    assert failures(snapshot) == {GPQA: code}
+    assert [each.id for each in snapshot.definitions] == list(snapshot.rows) == ["epoch-chess-puzzles"]
+    assert len(snapshot.versions) == 3
+
+
+def test_a_retired_file_is_reported_and_absent(read):
+    snapshot = read(gpqa_diamond=None)
+    assert (snapshot.rows, snapshot.failed, len(snapshot.versions)) == ({}, {}, 3)
+    assert "GPQA Diamond cannot be found at its address." in map(str, snapshot.notices)
+
+
+@pytest.mark.parametrize("text", [None, "", MODELS.splitlines(keepends=True)[0], "a,b\n1,2\n"])
+def test_an_unreadable_catalogue_costs_no_result(read, text):
+    snapshot = read(model_metadata=text)
+    assert (list(snapshot.failed), snapshot.versions, len(snapshot.runs)) == (["models"], (), 1)
+
+
+def test_an_unreadable_catalogue_row_costs_only_itself(read):
+    snapshot = read(model_metadata=MODELS + "lark,Lark\nlark,Lark, 2,2026-01-02,,Aviary,API access\n")
+    assert (len(snapshot.versions), reported(snapshot)[1:]) == (3, ["source-bad-row"] * 2)
+
+
+@pytest.mark.parametrize("text", [None, "", "a,b\n1,2\n"])
+def test_without_the_metadata_benchmarks_stay_as_declared(read, text):
+    snapshot = read(benchmark_metadata=text)
+    assert (snapshot.definitions, len(reported(snapshot))) == (read().definitions, 1)
+
+
+def test_the_source_fails_only_if_nothing_can_be_read(read):
+    with refused("source-truncated", "gpqa_diamond"):
+        read(gpqa_diamond="", model_metadata="")
 
 
 def test_only_declared_own_runs_count_and_a_new_file_is_reported(read):
     table = as_csv([run()])
     snapshot = read(hle_external=table, swe_bench_bash=table, spireclimb_sts2_a10=table, origami=table)
     assert list(snapshot.rows) == ["epoch-gpqa-diamond"]
-    assert [notice.values for notice in snapshot.notices] == [{"file": "origami.csv"}]
-
-
-def test_a_declared_file_must_have_the_header_of_an_own_run(read):
-    with refused("source-lacks", "Started at"):
-        read(gpqa_diamond=as_csv([{"Model version": "wren-1", BEST: "0.5", "Source": "the developer"}]))
+    assert (reported(snapshot), snapshot.notices[-1].values) == (["source-new-file"], {"file": "origami.csv"})
 
 
 @pytest.mark.parametrize(
@@ -124,19 +183,18 @@ def test_the_scale_applies_to_the_error_too(read, scale, score, stderr):
     assert (kept.score, kept.stderr) == pytest.approx((0.5, 0.02))
 
 
-@pytest.mark.parametrize("change", [{"score_column": "absent"}, {"scale": "100"}])
+@pytest.mark.parametrize("change", [{"score_column": "absent"}, {"scale": "100"}, {"score_ceiling": "NaN"}])
 def test_a_definition_that_its_file_does_not_fit_stops_that_benchmark_alone(read, change):
     snapshot = read(benchmark_metadata=metadata(**change), chess_puzzles=as_csv([run()]))
     assert {each.benchmark for each in snapshot.runs} == {"epoch-chess-puzzles"}
-    assert snapshot.definitions[0].layout != read().definitions[0].layout
-    assert len(snapshot.notices) == 1
+    assert list(snapshot.failed) == [GPQA]
 
 
 def test_the_catalogue_skips_empty_rows_and_leaves_the_unknown_unknown(read):
     snapshot = read()
     listed = [(each.id, each.open_weights, each.developer) for each in snapshot.versions]
     assert listed == [("wren-1_high", False, "Aviary"), ("wren-open", True, None), ("Wren Beta", None, None)]
-    assert not codes(snapshot)
+    assert not reported(snapshot)
 
 
 def test_a_rebuilt_zip_or_a_change_in_others_tables_is_no_change(mirror):
@@ -144,11 +202,6 @@ def test_a_rebuilt_zip_or_a_change_in_others_tables_is_no_change(mirror):
     before = mirror.collect("epoch")
     mirror.put(URL, bundle(year=2027, hle_external="new"))
     assert mirror.collect("epoch") == before
-
-
-def test_the_old_layout_is_a_changed_format(read):
-    with refused("source-lacks", "model_metadata"):
-        read(model_metadata=None)
 
 
 @pytest.mark.parametrize(("limit", "member"), [("MAX_BYTES", "chess_puzzles"), ("MAX_UNPACKED", "hle_external")])
@@ -162,5 +215,4 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(read, monkeypatch, limit, 
 def test_a_member_that_understates_its_size_is_refused(mirror):
     size = 1_234_567
     mirror.put(URL, bundle(chess_puzzles="0" * size).replace(size.to_bytes(4, "little"), (9).to_bytes(4, "little")))
-    with refused("source-format", "CRC"):
-        mirror.read("epoch")
+    assert "CRC" in str(mirror.read("epoch").failed["epoch-chess-puzzles"])

@@ -1,4 +1,6 @@
 import gzip
+import os
+import socketserver
 import threading
 import time
 from email.utils import formatdate
@@ -6,25 +8,18 @@ from email.utils import formatdate
 import httpx2
 import pytest
 
-from tests.sources.mirrors import HASTY, Memory, refused, reply
+from tests.sources.mirrors import Memory, refused, reply
 from thetaboard.sources import fetch, web
 from thetaboard.sources.documents import MAX_BYTES
-from thetaboard.sources.fetch import Fetcher, Patience, same_site
+from thetaboard.sources.fetch import Fetcher, same_site
 from thetaboard.values.reasons import Refusal, ThetaboardError
 
 KEY = {"x-api-key": "sesame"}
 
 
-def get(url, *, mirror=None, cache=None, patience=HASTY, **options):
-    with Fetcher(mirror, Memory() if cache is None else cache, patience) as fetcher:
+def get(url, *, mirror=None, cache=None, **options):
+    with Fetcher(mirror, Memory() if cache is None else cache) as fetcher:
         return fetcher.get(url, **options)
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    taken = []
-    monkeypatch.setattr(web.time, "sleep", taken.append)
-    return taken
 
 
 @pytest.fixture
@@ -126,21 +121,23 @@ def test_a_long_retry_after_is_left_to_the_next_update(serve, pauses):
     assert (len(server.requests), pauses) == (1, [])
 
 
-def test_a_silent_server_times_out(serve):
+def test_a_silent_server_times_out(serve, monkeypatch):
+    monkeypatch.setattr(web, "SILENCE_SECONDS", 0.02)
     server = serve(lambda request: server.stopped.wait())
     with refused("source-timed-out"):
-        get(server.url, patience=Patience(silence=0.05, attempts=1))
+        get(server.url)
 
 
-def test_a_download_that_never_ends_times_out(serve):
+def test_a_download_that_never_ends_times_out(serve, monkeypatch):
     def drip(request):
         reply(Content_Length=10**6)(request)
         while not server.stopped.wait(0.005):
             request.wfile.write(b"x")
 
+    monkeypatch.setattr(web, "DOWNLOAD_SECONDS", 0.02)
     server = serve(drip)
     with refused("source-timed-out"):
-        get(server.url, patience=Patience(download=0.05, attempts=1))
+        get(server.url)
 
 
 @pytest.mark.parametrize(("error", "attempts"), [(httpx2.ConnectError, 3), (httpx2.ConnectTimeout, 1)])
@@ -149,8 +146,10 @@ def test_with_no_network_little_time_is_spent_waiting(mocked, pauses, error, att
         raise error("no route")
 
     mocked(fail)
-    with refused("source-unreachable"):
-        get("https://example.org/file", patience=Patience())
+    with Fetcher(None, Memory()) as fetcher:
+        for page in range(5):
+            with refused("source-unreachable", f"page-{page}"):
+                fetcher.get(f"https://example.org/page-{page}")
     assert len(pauses) == attempts - 1
     assert sum(pauses) < 1
 
@@ -211,7 +210,7 @@ def test_several_pages_are_fetched_at_once(serve):
     together = threading.Barrier(3, timeout=10)
     server = serve(lambda request: (together.wait(), reply(request.path)(request)))
     with Fetcher(None, Memory()) as fetcher:
-        assert fetcher.each(fetcher.get, [f"{server.url}/{n}" for n in range(3)]) == [b"/0", b"/1", b"/2"]
+        assert fetcher.each(lambda n: fetcher.get(f"{server.url}/{n}"), range(3)) == {0: b"/0", 1: b"/1", 2: b"/2"}
 
 
 @pytest.mark.parametrize("link", ["https://other.example/x", "//other.example/x", "http://example.org/x", "file:///x"])
@@ -219,6 +218,51 @@ def test_a_link_in_a_sources_file_stays_on_its_site(link):
     assert same_site("https://example.org/a/b", "./c") == "https://example.org/a/c"
     with refused("source-misdirected"):
         same_site("https://example.org/a/b", link)
+
+
+def test_a_retry_prints_and_logs_nothing(serve, capsys, caplog):
+    get(serve(reply(status=503), reply("data")).url)
+    assert (tuple(capsys.readouterr()), caplog.text) == (("", ""), "")
+
+
+@pytest.mark.parametrize("greeting", [b"\x05\x00", b"HTTP/1.1 400 Bad Request\r\n\r\n"], ids=["socks", "other"])
+def test_a_socks_proxy_in_the_environment_is_used_except_for_this_machine(serve, monkeypatch, greeting):
+    asked = []
+
+    class Proxy(socketserver.StreamRequestHandler):
+        """Grants the connection, and then answers in place of the host."""
+
+        def handle(self):
+            self.rfile.read(self.rfile.read(2)[1])
+            self.wfile.write(greeting)
+            if len(greeting) == 2:
+                connect = self.rfile.read(5)
+                asked.append(self.rfile.read(connect[4] + 2)[:-2])
+                self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+                while self.rfile.readline().strip():
+                    pass
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nproxied")
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.005,), daemon=True).start()
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        try:
+            assert get(serve(reply("direct")).url) == b"direct"
+            if len(greeting) == 2:
+                assert (get("http://results.invalid/table"), asked) == (b"proxied", [b"results.invalid"])
+            else:
+                with refused("source-unreachable"):
+                    get("http://results.invalid/table")
+        finally:
+            proxy.shutdown()
+
+
+def test_a_proxy_of_an_unknown_kind_is_named_as_the_cause_but_not_quoted(serve, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks4://me:sesame@127.0.0.1:9")
+    with refused("source-proxy", "^[^@]*$"):
+        get(serve(reply()).url)
 
 
 def test_a_post_is_retried_but_never_redirected(mocked):
@@ -229,8 +273,8 @@ def test_a_post_is_retried_but_never_redirected(mocked):
         return httpx2.Response(next(answers), text="verdict", headers={"Location": "/elsewhere"})
 
     mocked(answer)
-    client = web.WebClient(HASTY)
-    assert client.post("https://example.org/chat", "chat", KEY, b"{}") == b"verdict"
+    client = web.WebClient()
+    assert client.post("https://example.org/chat", KEY, b"{}") == b"verdict"
     with refused("source-http", "307"):
-        client.post("https://example.org/chat", "chat", KEY, b"{}")
+        client.post("https://example.org/chat", KEY, b"{}")
     assert sent == [(b"{}", "sesame")] * 3

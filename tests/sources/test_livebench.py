@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sources.mirrors import codes, refused
+from tests.sources.mirrors import codes, failures
 
 SITE = "https://livebench.ai/"
 SUITES = {"Reasoning": ["reasoning"], "Coding": ["coding"], "Data Analysis": ["data_analysis"]}
@@ -47,9 +47,34 @@ def test_an_archived_category_is_the_mean_of_the_tasks_that_have_a_score(mirror)
 
 
 def test_one_impossible_task_cannot_hide_in_a_mean(mirror):
-    archive(mirror, "heron,1,130,10\n")
-    with refused("source-out-of-range"):
-        mirror.read("livebench")
+    archive(mirror, "heron,1,130,10\ntern,1,30,10\n")
+    snapshot = mirror.read("livebench")
+    assert (scores(snapshot, "reasoning-20260625"), len(scores(snapshot, "coding-20260625"))) == ({"tern": 0.2}, 2)
+
+
+def test_an_unreadable_release_costs_only_its_suites(mirror):
+    archive(mirror, "")
+    snapshot = mirror.read("livebench")
+    assert {id[-8:] for id in snapshot.failed} == {"20260625"}
+    assert (len(snapshot.failed), len(snapshot.rows)) == (5, 3)
+
+
+def test_suites_that_were_carried_over_wait_for_their_heirs_so_that_nothing_counts_twice(mirror):
+    mirror.path(f"{SITE}data/20261106/categories.json").unlink()
+    snapshot = mirror.read("livebench")
+    read = {f"livebench-{suite}-20260625" for suite in ("coding", "language", "instruction-following")}
+    assert {run.benchmark for run in snapshot.runs} == {each.id for each in snapshot.definitions} == read
+    assert len(snapshot.failed) == 5
+
+
+def test_a_release_that_was_read_before_is_not_lost_with_the_home_page(mirror):
+    announce(mirror, "20261203")
+    release(mirror, "20261203")
+    before = mirror.read("livebench").runs
+    mirror.put(SITE, "<p>Down for maintenance")
+    assert mirror.read("livebench").runs == before
+    mirror.put(f"{SITE}data/20261203/table.csv", "<p>Down for maintenance")
+    assert failures(mirror.read("livebench"))["livebench-coding-20261203"] == "source-web-page"
 
 
 def test_the_category_map_decides_the_columns(mirror):

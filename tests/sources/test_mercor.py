@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.sources.mirrors import as_bytes, codes, reader_of, refused
+from tests.sources.mirrors import as_bytes, codes, failures, reader_of, refused
 
 USUAL = "loop_truncated_tools_agent"
 
@@ -77,6 +77,19 @@ def test_apex_swe_is_coding(mirror):
 def test_a_file_that_is_not_clearly_one_board_is_refused(mirror, contents, code):
     with refused(code):
         read(mirror, *contents)
+
+
+@pytest.mark.parametrize("damaged", ["", "Sign in", "<html>Sign in", board() | {"globalLeaderboard": []}], ids=range(4))
+def test_an_unreadable_file_costs_only_the_board_that_it_held(mirror, damaged):
+    swe = board(id="apex-swe", link=None)
+    read(mirror, board(), swe)
+    snapshot = read(mirror, damaged, swe)
+    assert (list(failures(snapshot)), list(snapshot.rows)) == (["mercor-apex-agents-v1-1"], ["mercor-apex-swe-v1"])
+
+
+def test_an_unreadable_entry_costs_only_itself(mirror):
+    snapshot = read(mirror, board(entry(), {"model": None}, "text"))
+    assert (len(snapshot.runs), snapshot.rows) == (1, {"mercor-apex-agents-v1-1": 3})
 
 
 def test_a_missing_file_is_named_without_its_folder(mirror):

@@ -1,10 +1,12 @@
+import math
 from hashlib import sha256
 
 import pytest
 
-from tests.sources.mirrors import Memory, as_bytes, codes, read, reader_of, refused, reply
+from tests.sources.mirrors import Memory, as_bytes, codes, failures, read, reader_of, refused, reply
 
 BASE = "https://openrouter.ai/api/v1/datasets/exports/benchmark-leaderboard"
+AIRLINE = "tau_bench_verified_airline"
 DATED = f"{BASE}/2026-11-01.json"
 
 
@@ -38,7 +40,7 @@ def test_a_run_has_its_permaslug_its_dated_file_and_no_standard_error(mirror):
 
 
 def test_coverage_is_the_questions_of_an_average_run_over_the_tests_size(mirror):
-    rows = row(), row(total_questions=198), row(benchmark="tau_bench_verified_airline", total_questions=95)
+    rows = row(), row(total_questions=198), row(benchmark=AIRLINE, total_questions=95)
     assert [run.coverage for run in publish(mirror, *rows).runs] == [1, 0.5, 0.95]
 
 
@@ -68,8 +70,19 @@ def test_the_router_and_test_hosts_are_no_providers(mirror, provider, excluded):
 
 
 def test_an_unknown_benchmark_is_reported_and_not_read(mirror):
-    snapshot = publish(mirror, row(), row(benchmark="origami", accuracy=55))
-    assert (len(snapshot.runs), codes(snapshot)) == (1, ["source-new-benchmark"])
+    snapshot = publish(mirror, row(), row(benchmark=AIRLINE), row(benchmark="origami", accuracy=55))
+    assert (len(snapshot.runs), codes(snapshot)) == (2, ["source-new-benchmark"])
+
+
+@pytest.mark.parametrize("bad", [row(accuracy=math.nan), row(accuracy="high"), row(provider_name=7), None])
+def test_an_unreadable_row_costs_only_itself(mirror, bad):
+    snapshot = publish(mirror, row(), row(benchmark=AIRLINE), bad)
+    assert (len(snapshot.runs), codes(snapshot)[0]) == (2, "source-rows-skipped")
+
+
+def test_a_benchmark_with_no_readable_row_costs_only_itself(mirror):
+    snapshot = publish(mirror, row(accuracy=55), row(benchmark=AIRLINE))
+    assert (len(snapshot.runs), failures(snapshot)) == (1, {"openrouter-gpqa-diamond": "source-out-of-range"})
 
 
 @pytest.mark.parametrize(

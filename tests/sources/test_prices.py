@@ -76,6 +76,16 @@ def test_an_implausible_price_is_unknown_and_reported(mirror, price):
     assert snapshot.notices[0].values == {"count": 1, "names": "gpt-9"}
 
 
+def test_an_unreadable_entry_costs_only_itself(mirror):
+    snapshot = list_prices(
+        mirror, {"gpt-8": entry(), "gpt-9": {"litellm_provider": "openai", "mode": "chat", "tiered_pricing": 3}}
+    )
+    assert (len(snapshot.prices), codes(snapshot)) == (1, ["source-rows-skipped", "source-bad-row"])
+    priced = {"id": "aviary/wren", "pricing": {"prompt": "0.000001", "completion": "0.000001"}}
+    mirror.put("https://openrouter.ai/api/v1/models", {"data": [priced, {"id": "aviary/lark"}, None]})
+    assert len(mirror.read("openrouter-prices").prices) == 1
+
+
 def test_openrouter_prices_exact_versions_on_every_page_and_no_router_alias_or_variant(serve, tmp_path):
     def model(id, prompt="0.0000003"):
         return {"id": id, "canonical_slug": f"{id}-20260102", "pricing": {"prompt": prompt, "completion": "0.000001"}}

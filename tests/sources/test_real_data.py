@@ -16,8 +16,7 @@ from thetaboard.values.reasons import Refusal
 from thetaboard.values.sources import Snapshot
 
 READERS = {reader.source.id: reader for reader in sources.readers({}, [], Path()) if not reader.off}
-# For each source, a file that it cannot do without.
-VITAL = {
+DAMAGED = {
     "epoch": "benchmark_data.zip",
     "openrouter": "latest.manifest.json",
     "aider": ".yml",
@@ -42,8 +41,13 @@ class Damaging(Fetcher):
 
 
 def read_damaged(shared, id, damage):
+    """Raises the first failure, whether of a part or of the whole."""
     reader = READERS[id]
-    return reader.parse(reader.collect(Damaging(shared / "mirror/earlier", VITAL[id], damage)), TODAY)
+    snapshot = reader.parse(reader.collect(Damaging(shared / "mirror/earlier", DAMAGED[id], damage)), TODAY)
+    assert snapshot.failed.keys().isdisjoint([*snapshot.rows, *(run.benchmark for run in snapshot.runs)])
+    for why in snapshot.failed.values():
+        raise Refusal(why)
+    return snapshot
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +131,7 @@ def test_a_web_page_in_place_of_data_is_named(shared, id):
 
 @pytest.mark.parametrize("id", READERS)
 def test_a_file_cut_in_half_is_refused(shared, id):
-    with refused("source-lacks" if id == "aider" else "source-truncated"):
+    with refused("source-truncated"):
         read_damaged(shared, id, lambda data: data[: len(data) // 2])
 
 

@@ -1,9 +1,11 @@
 import json
+import math
 from html import escape
 
 import pytest
 
-from tests.sources.mirrors import codes, refused
+from tests.sources.mirrors import Memory, codes, failures, reader_of, refused, reply
+from thetaboard.sources.fetch import Fetcher
 
 SITE = "https://www.vals.ai"
 
@@ -141,9 +143,99 @@ def test_a_later_version_under_a_new_slug_is_found_but_no_earlier_one_and_no_com
     assert set(mirror.read("vals").rows) == {"vals-emb-v1", "vals-vibe-code-1-100-v1-1", "vals-finance-agent-v3"}
 
 
-def test_a_page_that_is_gone_is_reported_and_one_that_changed_fails(mirror):
+def test_a_page_that_is_gone_is_reported_and_absent(mirror):
     publish(mirror, "emb", view("1"))
-    assert "MedCode cannot be found at its address." in map(str, mirror.read("vals").notices)
+    snapshot = mirror.read("vals")
+    assert "MedCode cannot be found at its address." in map(str, snapshot.notices)
+    assert not snapshot.failed
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda mirror: mirror.put(f"{SITE}/benchmarks/medcode", "<p>Checking your browser"), "lacks"),
+        (lambda mirror: mirror.put(f"{SITE}/benchmarks/medcode", island({"benchmarkView": 3})), "format"),
+        (lambda mirror: mirror.path(f"{SITE}/_astro/benchmark_view_medcode.a1.json").unlink(), "not-mirrored"),
+        (lambda mirror: publish(mirror, "medcode", ""), "truncated"),
+        (lambda mirror: publish(mirror, "medcode", {"tasks": {"overall": {}}}), "empty"),
+    ],
+)
+def test_an_unreadable_page_costs_only_its_board(mirror, spoil, code):
+    publish(mirror, "emb", view("1"))
+    publish(mirror, "medcode", view("1"))
+    spoil(mirror)
+    snapshot = mirror.read("vals")
+    assert (list(snapshot.rows), failures(snapshot)) == (["vals-emb-v1"], {"vals-medcode-v1": f"source-{code}"})
+
+
+def test_the_source_fails_if_no_page_can_be_read(mirror):
     mirror.put(f"{SITE}/benchmarks/medcode", "<p>Checking your browser")
     with refused("source-lacks", "medcode"):
+        mirror.read("vals")
+
+
+def test_the_documents_change_with_a_failure_and_only_with_it(serve, tmp_path):
+    def digests(status):
+        with Fetcher(server.url, Memory()) as fetcher:
+            answer[0] = reply(status=status)
+            return [(each.name, each.sha256) for each in reader_of("vals", tmp_path).collect(fetcher)]
+
+    answer = [None]
+    server = serve(lambda request: answer[0](request))
+    assert digests(403) == digests(403) != digests(500)
+
+
+def test_a_page_that_fails_is_missed_by_the_version_that_it_last_served(mirror):
+    publish(mirror, "emb", view("1"))
+    publish(mirror, "hlab", view("1.2"), links=["fabv3", "emb-v7"])
+    publish(mirror, "fabv3", view("3"))
+    mirror.read("vals")
+    for slug in ("hlab", "fabv3", "emb-v7"):
+        mirror.put(f"{SITE}/benchmarks/{slug}", "<p>Checking your browser")
+    assert set(mirror.read("vals").failed) == {"vals-harvey-legal-agent-v1-2", "vals-finance-agent-v3"}
+
+
+@pytest.mark.parametrize("bad", [{"accuracy": math.nan}, {"accuracy": 101}, {"accuracy": 5, "harness": 7}, "text"])
+def test_an_unreadable_result_costs_only_itself(mirror, bad):
+    publish(mirror, "emb", view("1", {"aviary/wren": {"accuracy": 61.5}, "aviary/lark": bad}))
+    snapshot = mirror.read("vals")
+    assert ([run.name for run in snapshot.runs], snapshot.rows) == (["aviary/wren"], {"vals-emb-v1": 2})
+
+
+def bundled(value, quote):
+    text = json.dumps(value).replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("${", "\\${")
+    return f"JSON.parse({quote}{text}{quote})"
+
+
+@pytest.mark.parametrize("quote", "`'\"")
+@pytest.mark.parametrize(
+    "module",
+    [
+        lambda v, q: f"const a={{tool_version:{q}7{q},version:{q}1.2{q}}},b={bundled(v['tasks'], q)};export{{a,b}};",
+        lambda v, q: f"const a={bundled(v['metadata'], q)},b={bundled(v['tasks'], q)};export{{a,b}};",
+        lambda v, q: f"export default {bundled(v, q)};",
+    ],
+)
+def test_a_view_in_a_javascript_module_reads_the_same(mirror, module, quote):
+    content = view("1.2", {"aviary/wren": {"accuracy": 61.5, "note": "`a` 'b' \"c\" ${d} \\ é, version:`9`"}})
+    publish(mirror, "hlab", content)
+    expected = [(run.benchmark, run.row) for run in mirror.read("vals").runs]
+    mirror.put(f"{SITE}/_astro/benchmark_view_hlab.c3-x.js", module(content, quote))
+    mirror.put(f"{SITE}/_astro/LegalView.d4.js", f"import{{b}}from{quote}./benchmark_view_hlab.c3-x.js?d=1{quote};")
+    for page in (
+        '<astro-island component-url="/_astro/LegalView.d4.js" props="{}"></astro-island>',
+        island({"benchmarkViewUrl": [0, "/_astro/benchmark_view_hlab.c3-x.js"]}),
+    ):
+        mirror.put(f"{SITE}/benchmarks/hlab", page)
+        assert [(run.benchmark, run.row) for run in mirror.read("vals").runs] == expected
+
+
+@pytest.mark.parametrize("imported", [["index"], ["hlab", "index"]])
+def test_another_boards_module_is_never_taken_for_the_pages_own(mirror, imported):
+    for name in imported:
+        tasks = bundled(view("1")["tasks"], "`")
+        mirror.put(f"{SITE}/_astro/benchmark_view_{name}.a.js", f"const a={{slug:`{name}`}},b={tasks}")
+    mirror.put(f"{SITE}/_astro/View.b.js", "".join(f'import"./benchmark_view_{name}.a.js";' for name in imported))
+    mirror.put(f"{SITE}/benchmarks/hlab", '<astro-island component-url="/_astro/View.b.js"></astro-island>')
+    with refused("source-lacks"):
         mirror.read("vals")

@@ -1,14 +1,15 @@
 """Only a later version of the same test supersedes."""
 
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from thetaboard.sources.declarations import declarations
+from thetaboard.sources import readers
 from thetaboard.values.sources import supersedes
 
-DECLARED = {definition.id: definition for source in declarations().values() for definition in source.definitions}
+DECLARED = {definition.id: definition for each in readers({}, [], Path()) for definition in each.definitions}
 
 
 def test_among_the_declared_benchmarks_only_later_versions_supersede():

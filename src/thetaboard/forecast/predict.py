@@ -38,10 +38,10 @@ def forecast(table: Table, cells: Sequence[Cell] | None = None) -> tuple[Forecas
     link = Link.of(grid)
     # NumPy and SciPy each keep a pool of threads, and the two lose more by contending than they gain.
     with threadpool_limits(1):
-        lesson = rehearse(grid, link)
-        estimator = Estimator.of(grid, link, lesson.traits).refine(lesson.weights)
-        logit, deviation = estimator.predict(lesson.weights, model, benchmark)
-    error = deviation * lesson.mean_error
+        rehearsal = rehearse(grid, link)
+        estimator = Estimator.of(grid, link, rehearsal.traits).refine(rehearsal.weights)
+        logit, deviation = estimator.predict(rehearsal.weights, model, benchmark)
+    error = deviation * rehearsal.mean_error
     # The mean of a sigmoid under Gaussian uncertainty is close to the sigmoid of a shrunken logit.
     expected = link.score(logit / np.sqrt(1 + (np.pi * error / 4) ** 2), benchmark)
     # Scores move in steps of one item, which matters where intervals are narrow: near 0 and 1.

@@ -25,7 +25,7 @@ OUTLIER = 4
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Rehearsal:
     weights: Floats
     mean_error: float
     """The mean absolute error in logits, in units of the standard deviation that an Estimator gives."""
@@ -33,7 +33,7 @@ class Lesson:
     """Those of the first trial, which are a better start than the curve. None if nothing could be hidden."""
 
 
-def rehearse(grid: Grid, link: Link) -> Lesson:
+def rehearse(grid: Grid, link: Link) -> Rehearsal:
     weights = np.array([*TERMS.values(), *NOISES.values()])
     trials = [(Estimator.of(grid.without(part), link).refine(weights), grid.without(~part)) for part in _parts(grid)]
     if trials:
@@ -43,7 +43,7 @@ def rehearse(grid: Grid, link: Link) -> Lesson:
         logit, deviation = estimator.predict(weights, hidden.model, hidden.benchmark)
         errors += (np.abs(link.logit(hidden.score, hidden.benchmark) - logit) / deviation).tolist()
     traits = trials[0][0].prior.traits if trials else None
-    return Lesson(weights, float(_tame(np.array(errors)).mean()), traits)
+    return Rehearsal(weights, float(_tame(np.array(errors)).mean()), traits)
 
 
 def _parts(grid: Grid) -> list[Flags]:

@@ -62,7 +62,7 @@ def fetch_all(job: Job, mirror: str | None) -> dict[str, Fetched]:
     for source, read in reads.items():
         fetched[source], documents = read.result()
         if isinstance(arrival := fetched[source], Arrival):
-            if not arrival.snapshot.runs:
+            if arrival.snapshot.prices:
                 _forget_files(job, source)
             _archive(job, source, documents)
     return fetched

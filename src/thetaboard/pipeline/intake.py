@@ -12,6 +12,7 @@ from thetaboard.pipeline.job import Job
 from thetaboard.pipeline.matching import resolver_for, snapshots
 from thetaboard.pipeline.slots import INTAKES, Intake, good_snapshot
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
+from thetaboard.values.sources import CATALOGUE
 
 
 class Shrunk(Struct, frozen=True):
@@ -24,7 +25,7 @@ def _shrunk(source: str) -> Slot[Shrunk | None]:
 
 
 def admit(job: Job, fetched: Mapping[str, Fetched]) -> None:
-    arrivals = {source: each for source, each in fetched.items() if isinstance(each, Arrival)}
+    arrivals = {source: _completed(job, source, each) for source, each in fetched.items() if isinstance(each, Arrival)}
     too_small = _too_small(job, arrivals)
     for source, outcome in fetched.items():
         if isinstance(outcome, Reason):
@@ -33,7 +34,7 @@ def admit(job: Job, fetched: Mapping[str, Fetched]) -> None:
             job.store.put(_shrunk(source), too_small[source])
             _fail(job, source, too_small[source].shrink.reason, shrunk=True)
         else:
-            _accept(job, source, outcome)
+            _accept(job, source, arrivals.get(source))
 
 
 def accept_smaller(job: Job, source: str) -> None:
@@ -43,6 +44,23 @@ def accept_smaller(job: Job, source: str) -> None:
         raise ThetaboardError(f"No smaller snapshot of {source} is waiting. `thetaboard status` shows each source.")
     job.log(source, reason("smaller-accepted", "The smaller data is the new normal."), "operator")
     _accept(job, source, waiting.arrival)
+
+
+def _completed(job: Job, source: str, arrival: Arrival) -> Arrival:
+    """With the last good values of each part that failed."""
+    new, failed = arrival.snapshot, arrival.snapshot.failed
+    if not failed:
+        return arrival
+    good = snapshots(job).get(source, new)
+    snapshot = structs.replace(
+        new,
+        definitions=(*new.definitions, *(each for each in good.definitions if each.id in failed)),
+        runs=(*new.runs, *(run for run in good.runs if run.benchmark in failed)),
+        rows=new.rows | {id: rows for id, rows in good.rows.items() if id in failed},
+        versions=good.versions if CATALOGUE in failed else new.versions,
+        notices=(*new.notices, *failed.values()),
+    )
+    return structs.replace(arrival, snapshot=snapshot)
 
 
 def _too_small(job: Job, arrivals: Mapping[str, Arrival]) -> dict[str, Shrunk]:

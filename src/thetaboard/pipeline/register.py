@@ -13,19 +13,19 @@ from thetaboard.identity.explanations import is_vouched
 from thetaboard.identity.resolver import Resolver
 from thetaboard.methods.registry import METHODS, configured
 from thetaboard.pipeline.job import Job
-from thetaboard.reread import Claim, Reading, reread
+from thetaboard.reread import Claim, Rereading, reread
 from thetaboard.values.matches import Choice, Match, MatchedRun
 from thetaboard.values.sources import Definition, Run, Snapshot
 from thetaboard.values.tables import Result
 
-READINGS = Slot[dict[str, tuple[str, Reading]]]("readings", dict[str, tuple[str, Reading]], {})
+READINGS = Slot[dict[str, tuple[str, Rereading]]]("readings", dict[str, tuple[str, Rereading]], {})
 """By run: the model that it was re-read for, and the outcome."""
 
 
 @dataclass(frozen=True)
 class RunRegister:
     matched: dict[str, MatchedRun]
-    readings: dict[str, Reading]
+    readings: dict[str, Rereading]
     offered: dict[str, list[str]]
     """By benchmark, the runs in its source's last good snapshot."""
 

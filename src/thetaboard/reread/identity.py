@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from thetaboard.reread.claims import Claim
+from thetaboard.reread.rows import Claim
 from thetaboard.values.reasons import Reason, reason
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

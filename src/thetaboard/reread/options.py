@@ -30,6 +30,8 @@ class CheckerOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     key_env: str | None = None
     """The name of the environment variable that holds the key."""
     batch_size: Annotated[int, Meta(ge=1, le=100)] = 20
+    context: Annotated[int, Meta(ge=2048, le=2**20)] = 4096
+    """The tokens that the server holds. The default is Ollama's."""
     parallel: Annotated[int, Meta(ge=1, le=32)] = 4
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 120.0
 

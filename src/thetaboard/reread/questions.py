@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from thetaboard.reread import rows
-from thetaboard.reread.claims import Claim
+from thetaboard.reread.rows import Claim
 from thetaboard.values.sources import Definition, Layout, Origin, Run
 from thetaboard.values.tables import Model
 
@@ -34,6 +34,7 @@ _MAX_NAMES = 5
 _PLAIN_HEADER = re.compile(r"[\w .,:%()+/@-]{1,40}")
 _PLAIN_CELL = re.compile(r"[\w .,:%()'+/@=-]{0,80}")
 _ANSWER_START = re.compile(r'\{\s*"(?:id|cells|same_model)"')
+_TOKEN = re.compile(r'[A-Za-z]{1,4}|[":,{}\[\]]{1,2}|[!-~]')
 _FIGURE = re.compile(r"[-+\d.eE%]{1,30}")
 
 
@@ -88,6 +89,15 @@ def messages(questions: list[Question]) -> list[dict[str, str]]:
             {"role": "assistant", "content": msgspec.json.encode({"answers": answers}).decode()},
         ]
     return [*conversation, {"role": "user", "content": _items(questions)}]
+
+
+def tokens(text: str) -> int:
+    """No fewer than the usual tokenizers make of it: some take each digit alone, and each byte of other scripts."""
+    return len(_TOKEN.findall(text)) + len(text.encode()) - len(text.encode("ascii", "ignore"))
+
+
+def size(asked: Question) -> int:
+    return tokens(_items([asked]))
 
 
 def _example(name: str, candidate: str, same: bool) -> tuple[Question, bool]:

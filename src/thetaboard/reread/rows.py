@@ -6,10 +6,26 @@ from math import isclose
 from typing import Any
 from unicodedata import normalize
 
+from msgspec import Struct
+
 from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.sources import Definition, Layout, Run
+from thetaboard.values.sources import Definition, Layout, Run, Setting
+from thetaboard.values.tables import Model
 
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*%?")
+
+
+class Claim(Struct, frozen=True):
+    """That `run.row` gives `run.score` on this benchmark for this model."""
+
+    run: Run
+    definition: Definition
+    model: Model
+    setting: Setting
+    versions: tuple[str, ...] = ()
+    """The other names under which the catalogue lists the model."""
+    vouched: bool = False
+    """An alias or the operator made the match, from knowledge that the name does not carry."""
 
 
 def row_fault(run: Run, definition: Definition) -> Reason | None:

@@ -7,18 +7,17 @@ from datetime import date
 
 import msgspec
 
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, changed_format, read_json
-from thetaboard.sources.fetch import Answered, Fetcher
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import cell, combine, not_published, read_benchmark
+from thetaboard.sources.documents import BROKEN, Document, HttpError, Row, as_row, changed_format, read_json
+from thetaboard.sources.fetch import Fetcher
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import cell, combine, contained, read_benchmark
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Snapshot
 
 MODELS = "models.json"
 MAX_PAGES = 50
 # The other fields, speeds above all, change at every call and would make each answer look new.
-FIELDS = ("id", "name", "slug", "release_date", "model_creator", "reasoning_model", "evaluations")
+FIELDS = ("id", "name", "slug", "release_date", "model_creator", "reasoning_model", "evaluations", BROKEN)
 
 
 class ArtificialAnalysis(DeclaredReader):
@@ -31,7 +30,8 @@ class ArtificialAnalysis(DeclaredReader):
 
     def download(self, fetcher: Fetcher) -> Iterator[Document]:
         # By id, since a model can turn up on two pages when the list changes between calls.
-        models = {row["id"]: {field: row[field] for field in FIELDS if field in row} for row in self._rows(fetcher)}
+        rows = ({field: row[field] for field in FIELDS if field in row} for row in self._rows(fetcher))
+        models = {str(row.get("id", row)): row for row in rows}
         yield Document.of(MODELS, msgspec.json.encode([models[id] for id in sorted(models)]), self.addresses["models"])
 
     def _rows(self, fetcher: Fetcher) -> Iterator[Row]:
@@ -39,13 +39,13 @@ class ArtificialAnalysis(DeclaredReader):
         for page in range(1, MAX_PAGES + 1):
             try:
                 body = read_json(MODELS, fetcher.get(f"{self.addresses['models']}?page={page}", secret=secret))
-            except Answered as error:
+            except HttpError as error:
                 raise Refusal(self._explained(error)) from error
             if body.get("tier") == "free":
                 raise Refusal(_needs_pro())
             if body["pagination"]["page"] != page:
                 raise changed_format(MODELS, f"page ≠ {page}")
-            yield from body["data"]
+            yield from map(as_row, body["data"])
             if not body["pagination"]["has_more"]:
                 return
         raise changed_format(MODELS, f"total_pages > {MAX_PAGES}")
@@ -58,7 +58,7 @@ class ArtificialAnalysis(DeclaredReader):
             raise Refusal(reason("source-no-key", "The environment variable that key_env names holds no key."))
         return key
 
-    def _explained(self, error: Answered) -> Reason:
+    def _explained(self, error: HttpError) -> Reason:
         return {
             401: reason("source-key-refused", "The key was not accepted (HTTP 401)."),
             403: _needs_pro(),
@@ -69,13 +69,13 @@ class ArtificialAnalysis(DeclaredReader):
     def read(self, documents: Documents, today: date) -> Snapshot:
         document = documents[MODELS]
         rows = read_json(MODELS, document.data, list[Row])
-        boards, notices = [], []
+        boards = []
         for definition in self.definitions:
             # Null means that the model was not measured: such a row is not this benchmark's.
             measured = [row for row in rows if cell(row, definition.layout.score[0]) is not None]
-            boards.append(read_benchmark(definition, document, measured))
-            notices += [] if measured else [not_published(definition.name)]
-        return combine(boards, notices)
+            broken = [row for row in rows if measured and BROKEN in row]
+            boards.append(contained(definition.id, read_benchmark, definition, document, measured + broken))
+        return combine(boards)
 
 
 def _needs_pro() -> Reason:

@@ -1,14 +1,10 @@
 """The Berkeley Function Calling Leaderboard: one row for each model and way of calling tools."""
 
 import re
-from collections.abc import Iterator
 from datetime import date
 
-from thetaboard.sources.commits import pinned
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, lacking, read_csv
-from thetaboard.sources.fetch import Fetcher
-from thetaboard.sources.reader import Documents
+from thetaboard.sources.documents import Row, lacking, read_csv
+from thetaboard.sources.reader import DeclaredReader, Documents
 from thetaboard.sources.runs import Details, number, read_benchmark
 from thetaboard.values.sources import Snapshot
 
@@ -17,9 +13,6 @@ V4_COLUMNS = ("Web Search Acc", "Memory Acc")
 
 
 class Bfcl(DeclaredReader):
-    def download(self, fetcher: Fetcher) -> Iterator[Document]:
-        yield pinned(fetcher, self.definitions[0].layout.file, self.addresses["table"])
-
     def read(self, documents: Documents, today: date) -> Snapshot:
         (definition,) = self.definitions
         document = documents[definition.layout.file]

@@ -1,24 +1,17 @@
 """BullshitBench, scored as its own site does: clear rejections, out of the questions that were not refused."""
 
-from collections.abc import Iterator
 from datetime import date
 
 from msgspec.structs import replace
 
-from thetaboard.sources.commits import pinned
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, read_csv
-from thetaboard.sources.fetch import Fetcher
-from thetaboard.sources.reader import Documents
+from thetaboard.sources.documents import Row, read_csv
+from thetaboard.sources.reader import DeclaredReader, Documents
 from thetaboard.sources.runs import Details, other_items, positive, read_benchmark, setting, stated_items
 from thetaboard.values.reasons import reason
 from thetaboard.values.sources import Snapshot
 
 
 class BullshitBench(DeclaredReader):
-    def download(self, fetcher: Fetcher) -> Iterator[Document]:
-        yield pinned(fetcher, self.definitions[0].layout.file, self.addresses["table"])
-
     def read(self, documents: Documents, today: date) -> Snapshot:
         (declared,) = self.definitions
         document = documents[declared.layout.file]

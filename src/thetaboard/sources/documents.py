@@ -2,21 +2,27 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import islice
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
-from thetaboard.values.reasons import Refusal, reason
-from thetaboard.values.sources import Origin
+from thetaboard.values.reasons import Reason, Refusal, reason
 
 Row = dict[str, Any]
 
 MAX_BYTES = 64 * 2**20
 MAX_ROWS = 200_000
+MAX_DEPTH = 10
+FAILED = ".failed"
+"""Ends the name of a document that stands in for a file that could not be fetched, and holds the reason."""
+BROKEN = "\0broken"
+"""A key that marks a row whose shape is wrong, so that it is counted and reported but never read."""
 
 
 class Document(Struct, frozen=True):
@@ -30,9 +36,16 @@ class Document(Struct, frozen=True):
     def of(cls, name: str, data: bytes, url: str) -> Self:
         return cls(name, data, url, sha256(data).hexdigest())
 
-    @property
-    def origin(self) -> Origin:
-        return Origin(self.name, self.url, self.sha256)
+    @classmethod
+    def failed(cls, name: str, refusal: Refusal, url: str) -> Self:
+        return cls.of(name + FAILED, msgspec.json.encode(refusal.reason), url)
+
+
+class HttpError(Refusal):
+    def __init__(self, status: int, why: Reason) -> None:
+        super().__init__(why)
+        self.status = status
+        self.gone = status in (404, 410)
 
 
 def changed_format(file: str, detail: str) -> Refusal:
@@ -53,6 +66,14 @@ def too_large(file: str) -> Refusal:
 
 def cut_short(file: str) -> Refusal:
     return Refusal(reason("source-truncated", "{file} ends before it is complete.", file=file))
+
+
+def empty(file: str) -> Refusal:
+    return Refusal(reason("source-empty", "{source} lists no results.", source=file))
+
+
+def misdirected(url: str) -> Refusal:
+    return Refusal(reason("source-misdirected", "{url} points to an address that cannot be followed.", url=url))
 
 
 @contextmanager
@@ -82,37 +103,82 @@ def require_columns(file: str, present: Iterable[str], needed: Iterable[str]) ->
         raise lacking(file, ", ".join(map(repr, missing)))
 
 
-def require_row_limit(file: str, rows: int) -> None:
-    if rows > MAX_ROWS:
+def require_rows(file: str, rows: Sized) -> None:
+    if not len(rows):
+        raise empty(file)
+    if len(rows) > MAX_ROWS:
         raise Refusal(reason("source-too-many-rows", "{file} has over {limit} rows.", file=file, limit=MAX_ROWS))
+
+
+def as_row(item: object) -> Row:
+    return item if isinstance(item, dict) else {BROKEN: True}
 
 
 def read_json(file: str, data: bytes, shape: Any = Row) -> Any:
     require_data(file, data)
     with expected_shape(file):
+        if b"NaN" in data or b"Infinity" in data:
+            # Python writes these though JSON forbids them. As text, they cost only their rows.
+            data = json.dumps(json.loads(data, parse_constant=str)).encode()
         try:
-            return msgspec.json.decode(data, type=shape)
+            return msgspec.json.Decoder(shape, float_hook=float).decode(data)
         except msgspec.DecodeError as error:
             raise cut_short(file) if "truncated" in str(error) else changed_format(file, str(error)) from error
+
+
+def read_yaml(document: Document, keys: Set[str]) -> list[Row]:
+    """A list of flat rows with these keys. Scalars stay text, or a commit id would be a number and `no` False."""
+    import yaml
+
+    require_data(document.name, document.data)
+    try:
+        depth = 0
+        # Deep nesting would overflow the C loader's stack, which no handler can catch.
+        for event in yaml.parse(document.data, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise changed_format(document.name, str(event))
+        items = map(as_row, msgspec.convert(yaml.load(document.data, yaml.CBaseLoader) or [], list))
+    except yaml.YAMLError as error:
+        raise changed_format(document.name, " ".join(str(error).split())) from error
+    rows = [row if row.keys() >= keys and set(map(type, row.values())) == {str} else {BROKEN: True} for row in items]
+    require_rows(document.name, rows)
+    if BROKEN in rows[-1] and not document.data.endswith(b"\n"):
+        raise cut_short(document.name)
+    return rows
+
+
+def read_parquet(document: Document, columns: Set[str], where: Mapping[str, str]) -> list[Row]:
+    """The rows that match `where`. They are published as JSON, so dates become text and NaN becomes None."""
+    import polars as pl
+
+    require_data(document.name, document.data)
+    if document.data.startswith(b"PAR1") and not document.data.endswith(b"PAR1"):
+        raise cut_short(document.name)
+    try:
+        frame = pl.read_parquet(io.BytesIO(document.data), n_rows=MAX_ROWS + 1)
+        require_rows(document.name, frame)
+        require_columns(document.name, frame.columns, (*columns, *where))
+        # In the columns that are needed, NaN stays, to be reported.
+        plain = pl.selectors.temporal().cast(pl.String), pl.selectors.float().exclude(*columns).fill_nan(None)
+        return frame.filter(pl.col(column) == value for column, value in where.items()).with_columns(*plain).to_dicts()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise changed_format(document.name, str(error)[:200]) from error
 
 
 def read_csv(document: Document, columns: Iterable[str] = ()) -> list[Row]:
     """The rows by header, cells as published. `columns` must be there."""
     file = document.name
     require_data(file, document.data)
-    rows: list[Row] = []
     with expected_shape(file):
         text = document.data.decode("utf-8-sig")
-        lines = csv.reader(io.StringIO(text, newline=""), strict=True)
-        header = next(lines, [])
+        lines = csv.DictReader(io.StringIO(text, newline=""), restkey=BROKEN, strict=True)
+        header = lines.fieldnames or []
         require_columns(file, header, columns)
         if len(set(header)) < len(header):
             raise changed_format(file, ",".join(header)[:200])
-        for cells in filter(None, lines):
-            if len(cells) > len(header):
-                raise changed_format(file, ",".join(cells)[:200])
-            rows.append(dict(zip(header, cells, strict=False)))
-            require_row_limit(file, len(rows))
-    if rows and len(rows[-1]) < len(header) and not text.endswith("\n"):
+        rows = [{key: cell for key, cell in row.items() if cell is not None} for row in islice(lines, MAX_ROWS + 1)]
+    require_rows(file, rows)
+    if len(rows[-1]) < len(header) and not text.endswith("\n"):
         raise cut_short(file)
     return rows

@@ -10,23 +10,36 @@ from lzma import LZMAError
 
 from msgspec.structs import replace
 
-from thetaboard.sources.declarations import DeclaredReader
 from thetaboard.sources.documents import (
+    BROKEN,
     MAX_BYTES,
     Document,
     Row,
     changed_format,
     cut_short,
+    empty,
     lacking,
     read_csv,
     require_data,
     too_large,
 )
 from thetaboard.sources.fetch import Fetcher
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import Details, combine, day, number, positive, read_benchmark, with_layout
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import (
+    Details,
+    combine,
+    contained,
+    day,
+    not_published,
+    number,
+    positive,
+    read_benchmark,
+    read_rows,
+    row_notices,
+    with_layout,
+)
 from thetaboard.values.reasons import Refusal, reason
-from thetaboard.values.sources import Definition, Snapshot, Version
+from thetaboard.values.sources import CATALOGUE, Definition, Snapshot, Version
 
 BUNDLE = "benchmark_data.zip"
 MODELS = "model_metadata.csv"
@@ -36,6 +49,7 @@ UNREAD = "unread-files.txt"
 OWN_RUN_COLUMNS = ("Model version", "stderr", "Started at", "id")
 FULL_MARKS = "1 / scale"
 MAX_UNPACKED = 8 * MAX_BYTES
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError)
 # A "frankenstein" run went through the API like any other, and only its parts were joined by hand.
 _BY_HAND = re.compile(r"manual(?!.*frankenstein)|web-?app", re.IGNORECASE)
 
@@ -44,62 +58,54 @@ class Epoch(DeclaredReader):
     def download(self, fetcher: Fetcher) -> Iterator[Document]:
         url = self.addresses["bundle"]
         wanted = {MODELS, BENCHMARKS, *(definition.layout.file for definition in self.definitions)}
-        members, others = _unpack(fetcher.get(url), wanted)
-        for name in (MODELS, BENCHMARKS):
-            if name not in members:
-                raise lacking(BUNDLE, name)
-        yield from (Document.of(name, data, url) for name, data in sorted(members.items()))
-        yield Document.of(UNREAD, "\n".join(filter(self._may_be_own_run, others)).encode(), url)
+        with _open(fetcher.get(url)) as bundle:
+            sizes = {member.filename: member.file_size for member in bundle.infolist()}
+            if sum(sizes.get(name, 0) for name in wanted) > MAX_BYTES or sum(sizes.values()) > MAX_UNPACKED:
+                raise too_large(BUNDLE)
+            for name in sorted(wanted & sizes.keys()):
+                try:
+                    # Reading the stated size, and not to the end, bounds what a member that lies about it unpacks to.
+                    yield Document.of(name, bundle.open(name).read(sizes[name] + 1), url)
+                except _ZIP_ERRORS as error:
+                    yield Document.failed(name, changed_format(name, str(error)), url)
+        for name in sorted({MODELS, BENCHMARKS} - sizes.keys()):
+            yield Document.failed(name, lacking(BUNDLE, name), url)
+        yield Document.of(UNREAD, "\n".join(filter(self._may_be_own_run, sorted(sizes.keys() - wanted))).encode(), url)
 
     def _may_be_own_run(self, name: str) -> bool:
-        known = "/" in name or name.endswith("_external.csv") or name in self.declared.lookups["left_out"]
+        known = "/" in name or name.endswith("_external.csv") or name in self.lookups["left_out"]
         return name.endswith(".csv") and not known
 
     def read(self, documents: Documents, today: date) -> Snapshot:
         columns = ("source_file", "score_column", "scale", "random_baseline", "score_ceiling")
-        stated = {row["source_file"]: row for row in read_csv(documents[BENCHMARKS], columns)}
-        benchmarks = (
-            _benchmark(definition, stated.get(file, {}), documents[file])
-            for definition in self.definitions
-            if (file := definition.layout.file) in documents
-        )
-        notices = (
+        notices = [
             reason("source-new-file", "{file} is new in the bundle. It is not read until it is declared.", file=file)
             for file in documents[UNREAD].data.decode().splitlines()
-        )
-        return replace(combine(benchmarks, notices), versions=_catalogue(documents[MODELS]))
+        ]
+        try:
+            stated = {row.get("source_file"): row for row in read_csv(documents[BENCHMARKS], columns)}
+        except Refusal as refusal:
+            stated, notices = {}, [*notices, refusal.reason]
+        parts = [contained(d.id, _benchmark, d, stated.get(d.layout.file, {}), documents) for d in self.definitions]
+        return combine([*parts, contained(CATALOGUE, _catalogue, documents)], notices)
 
 
-def _unpack(data: bytes, wanted: set[str]) -> tuple[dict[str, bytes], list[str]]:
-    """The wanted members, and the names of the others."""
+def _open(data: bytes) -> zipfile.ZipFile:
     require_data(BUNDLE, data)
-    if data.startswith(b"PK") and not zipfile.is_zipfile(io.BytesIO(data)):
-        raise cut_short(BUNDLE)
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as bundle:
-            listed = bundle.infolist()
-            chosen = [member for member in listed if member.filename in wanted]
-            if sum(m.file_size for m in chosen) > MAX_BYTES or sum(m.file_size for m in listed) > MAX_UNPACKED:
-                raise too_large(BUNDLE)
-            # Reading the stated size, and not to the end, bounds what a member that lies about it can unpack to.
-            members = {member.filename: bundle.open(member).read(member.file_size + 1) for member in chosen}
-    except (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError) as error:
-        raise changed_format(BUNDLE, str(error)) from error
-    return members, sorted({member.filename for member in listed} - wanted)
+        return zipfile.ZipFile(io.BytesIO(data))
+    except _ZIP_ERRORS as error:
+        raise cut_short(BUNDLE) if data.startswith(b"PK") else changed_format(BUNDLE, str(error)) from error
 
 
-def _benchmark(declared: Definition, stated: Row, document: Document) -> Snapshot:
+def _benchmark(declared: Definition, stated: Row, documents: Documents) -> Snapshot:
+    if declared.layout.file not in documents:
+        return Snapshot(notices=(not_published(declared.name),))
+    document, definition = documents[declared.layout.file], _as_stated(declared, stated)
     rows = read_csv(document, OWN_RUN_COLUMNS)
-    definition = _as_stated(declared, stated)
     if definition.layout.out_of:
         rows = [row | {FULL_MARKS: 1 / float(stated["scale"])} for row in rows]
-    try:
-        return read_benchmark(definition, document, rows, _details)
-    except Refusal as refusal:
-        if definition.layout == declared.layout:
-            raise
-        # A new definition that its file does not fit is a matter for this benchmark alone.
-        return Snapshot(definitions=(definition,), rows={definition.id: len(rows)}, notices=(refusal.reason,))
+    return read_benchmark(definition, document, rows, _details)
 
 
 def _as_stated(declared: Definition, stated: Row) -> Definition:
@@ -111,8 +117,8 @@ def _as_stated(declared: Definition, stated: Row) -> Definition:
 
     chance, ceiling = value("random_baseline", declared.chance), value("score_ceiling", declared.ceiling)
     scale = value("scale", 1)
-    if not (0 <= chance < ceiling <= 1 and positive(scale)):
-        raise changed_format(BENCHMARKS, ",".join(stated.values()))
+    if BROKEN in stated or not (0 <= chance < ceiling <= 1 and positive(scale)):
+        raise changed_format(BENCHMARKS, ",".join(map(str, stated.values()))[:200])
     return with_layout(
         replace(declared, chance=chance, ceiling=ceiling),
         score=(stated["score_column"],) if stated.get("score_column") else declared.layout.score,
@@ -130,20 +136,22 @@ def _details(row: Row) -> Details:
     )
 
 
-def _catalogue(document: Document) -> tuple[Version, ...]:
-    rows = read_csv(document, ("model_version", "model_group", "date", "organization", "accessibility"))
-    versions = tuple(
-        Version(
-            id=row["model_version"] or row["model_group"],
-            group=row["model_group"],
-            released=day(row["date"]),
-            display_name=row.get("display_name") or None,
-            developer=row["organization"] or None,
-            open_weights=row["accessibility"].startswith("Open weights") if row["accessibility"] else None,
-        )
-        for row in rows
-        if row["model_group"]
-    )
+def _catalogue(documents: Documents) -> Snapshot:
+    rows = read_csv(documents[MODELS], ("model_version", "model_group", "date", "organization", "accessibility"))
+    versions, faults = read_rows(MODELS, rows, _version)
     if not versions:
-        raise cut_short(document.name)
-    return versions
+        raise empty(MODELS)
+    return Snapshot(versions=tuple(versions), notices=row_notices(MODELS, faults))
+
+
+def _version(row: Row) -> Version | None:
+    if not row["model_group"]:
+        return None
+    return Version(
+        id=row["model_version"] or row["model_group"],
+        group=row["model_group"],
+        released=day(row["date"]),
+        display_name=row.get("display_name") or None,
+        developer=row["organization"] or None,
+        open_weights=row["accessibility"].startswith("Open weights") if row["accessibility"] else None,
+    )

@@ -1,5 +1,6 @@
 """The one way in for outside files: from the live address, or from a mirror of it."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -9,10 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
 
+import msgspec
 from msgspec import Struct
 
-from thetaboard.sources.documents import MAX_BYTES, too_large
-from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
+from thetaboard.sources.documents import (
+    MAX_BYTES,
+    Document,
+    HttpError,
+    expected_shape,
+    misdirected,
+    read_json,
+    too_large,
+)
+from thetaboard.values.reasons import Refusal, ThetaboardError, reason
 
 if TYPE_CHECKING:
     from thetaboard.sources.web import WebClient
@@ -38,35 +48,11 @@ class Cache(Protocol):
     def put(self, url: str, cached: Cached) -> None: ...
 
 
-class Patience(Struct, frozen=True, kw_only=True):
-    """Times are in seconds."""
-
-    connect: float = 5
-    silence: float = 15
-    download: float = 180
-    attempts: int = 3
-    first_pause: float = 0.25
-    retrying: float = 30
-    """No attempt starts later than this after the first."""
-
-
-PATIENCE = Patience()
-
-
-class Answered(Refusal):
-    """The server answered, with an error."""
-
-    def __init__(self, status: int, why: Reason) -> None:
-        super().__init__(why)
-        self.status = status
-
-
 class Fetcher:
     """Safe to share between threads. A mirror, a folder or an address, holds `https://HOST/PATH` at `HOST/PATH`."""
 
-    def __init__(self, mirror: str | None, cache: Cache, patience: Patience = PATIENCE) -> None:
-        self.cache = cache
-        self._patience = patience
+    def __init__(self, mirror: str | None, cache: Cache) -> None:
+        self._cache = cache
         self._server = mirror.rstrip("/") if mirror and is_address(mirror) else None
         self._folder = Path(mirror).expanduser() if mirror and not self._server else None
         if self._folder and not self._folder.is_dir():
@@ -94,35 +80,83 @@ class Fetcher:
                     secret = None
                 elif parts.query:
                     url += f"?{parts.query}"
-        slot = _cache_slot(url)
-        known = self.cache.get(slot) if cached else None
-        answer = self._web().get(url, shown, secret or {}, known)
-        if cached and answer != known and (answer.etag or answer.last_modified):
-            self.cache.put(slot, answer)
-        return answer.data
+        slot = url if url == public_address(url) else f"{public_address(url)}#{sha256(url.encode()).hexdigest()}"
+        known = (self._cache.get(slot) if cached else None) or Cached(None, None, b"")
+        stamps = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+        conditions = {header: stamp for header, stamp in stamps.items() if stamp and stamp.isascii()}
+        body, headers = self._web().get(url, shown, secret or {}, conditions)
+        if body is None:
+            return known.data
+        # A body that only the closing of the connection ends may be cut unnoticed; a 304 must not keep it for ever.
+        whole = "Content-Length" in headers or "Transfer-Encoding" in headers
+        if cached and whole and ("ETag" in headers or "Last-Modified" in headers):
+            self._cache.put(slot, Cached(headers.get("ETag"), headers.get("Last-Modified"), body))
+        return body
 
     def find(self, url: str) -> bytes | None:
         """Like `get`, for a file that may not be there."""
         try:
             return self.get(url)
-        except Answered as error:
-            if error.status in (404, 410):
+        except HttpError as error:
+            if error.gone:
                 return None
             raise
 
-    def each(self, job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Runs `job` on several items at once, and stops at the first that fails."""
-        if self._folder:
-            return [job(item) for item in items]
+    def pinned(self, name: str, url: str) -> Document:
+        """A file on a branch at GitHub or Hugging Face, linked to a commit that is seen to hold the same bytes.
+
+        The link is remembered, so the host's API is asked only when the file has changed. If the API fails, as it
+        does when its quota is spent, the link is the branch's until a later call does better.
+        """
+        document = Document.of(name, self.get(url), url)
+        link = self.recall(url).get(document.sha256)
+        with suppress(Refusal), expected_shape(name):
+            if not link and self.get(permanent := self._at_last_commit(url), cached=False) == document.data:
+                self.remember(url, {document.sha256: (link := permanent)})
+        return msgspec.structs.replace(document, url=link or url)
+
+    def each(self, job: Callable[[Item], Result], items: Iterable[Item]) -> dict[Item, Result | Refusal]:
+        """Runs `job` on several items at once. One that fails has its refusal for a result."""
+
+        def attempt(item: Item) -> tuple[Item, Result | Refusal]:
+            try:
+                with expected_shape(str(item)):
+                    return item, job(item)
+            except Refusal as refusal:
+                return item, refusal
+
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
-            return list(pool.map(job, items))
+            return dict(map(attempt, items) if self._folder else pool.map(attempt, items))
+
+    def remember(self, url: str, facts: Mapping[str, str]) -> None:
+        """Keeps what was learned at an address, for as long as the cache does."""
+        self._cache.put(f"{url}#facts", Cached(None, None, msgspec.json.encode(facts, order="sorted")))
+
+    def recall(self, url: str) -> dict[str, str]:
+        known = self._cache.get(f"{url}#facts")
+        return msgspec.json.decode(known.data, type=dict[str, str]) if known else {}
+
+    def _at_last_commit(self, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.hostname == "huggingface.co":
+            dataset, _, rest = parts.path.partition("/resolve/")
+            branch = rest.partition("/")[0]
+            api = f"https://huggingface.co/api{dataset}"
+            commit = read_json(api, self.get(api, cached=False))["sha"]
+        else:
+            _, owner, repository, branch, path = parts.path.split("/", 4)
+            api = f"https://api.github.com/repos/{owner}/{repository}/commits?sha={branch}&path={path}&per_page=1"
+            commit = read_json(api, self.get(api, cached=False), list)[0]["sha"]
+        if not re.fullmatch(r"[0-9a-f]{40,64}", commit):
+            raise ValueError(commit)
+        return url.replace(f"/{branch}/", f"/{commit}/", 1)
 
     def _web(self) -> "WebClient":
         with self._lock:
             if self._client is None:
                 from thetaboard.sources.web import WebClient
 
-                self._client = WebClient(self._patience)
+                self._client = WebClient()
             return self._client
 
 
@@ -144,10 +178,6 @@ def same_site(base: str, link: str) -> str:
     return url
 
 
-def misdirected(url: str) -> Refusal:
-    return Refusal(reason("source-misdirected", "{url} points to an address that cannot be followed.", url=url))
-
-
 def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
@@ -166,9 +196,4 @@ def _read_mirrored(folder: Path, url: str) -> bytes:
     with suppress(OSError):
         if path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts and path.is_file():
             return read_file(path)
-    raise Answered(404, reason("source-not-mirrored", "The mirror has no copy of {url}.", url=url))
-
-
-def _cache_slot(url: str) -> str:
-    shown = public_address(url)
-    return url if url == shown else f"{shown}#{sha256(url.encode()).hexdigest()}"
+    raise HttpError(404, reason("source-not-mirrored", "The mirror has no copy of {url}.", url=url))

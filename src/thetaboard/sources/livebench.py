@@ -1,19 +1,27 @@
 """LiveBench: the archived 1.0 table, the declared 2.0 release, and every release after it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from datetime import date
 
 from msgspec.structs import replace
 
-from thetaboard.sources.declarations import DeclaredReader
 from thetaboard.sources.documents import Document, is_web_page, read_csv, read_json
 from thetaboard.sources.fetch import Fetcher, same_site
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import combine, new_version, not_published, read_benchmark, with_layout
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import (
+    combine,
+    contained,
+    new_edition,
+    new_version,
+    not_published,
+    read_benchmark,
+    with_layout,
+)
 from thetaboard.tables.names import keyword
-from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.sources import Definition, Run, Snapshot
+from thetaboard.values.reasons import Refusal, reason
+from thetaboard.values.sources import Definition, Run, Snapshot, supersedes
 
 RELEASES = "releases.txt"
 # Suites whose tasks, and results, went from 1.0 into 2.0 unchanged.
@@ -29,15 +37,24 @@ class LiveBench(DeclaredReader):
     def download(self, fetcher: Fetcher) -> Iterator[Document]:
         listed = [self.options.release] if self.options.release else self._listed_releases(fetcher)
         yield Document.of(RELEASES, "\n".join(listed).encode(), self.source.page)
-        for documents in fetcher.each(lambda release: self._files(fetcher, release), self._releases(listed)):
-            yield from documents
+        # Releases that were read before are still known while the home page is down.
+        seen = fetcher.recall(self.source.page)
+        releases = self._releases(listed or list(seen))
+        for release, got in fetcher.each(lambda release: self._files(fetcher, release, seen), releases).items():
+            if isinstance(got, Refusal):
+                yield Document.failed(f"{release}/table.csv", got, self.source.page)
+            elif got:
+                seen[release] = got[0].url
+                yield from got
+        fetcher.remember(self.source.page, seen)
 
     def _listed_releases(self, fetcher: Fetcher) -> list[str]:
         """There is no index: the list is an array in the script of the home page."""
-        link = _SCRIPT.search(fetcher.find(self.source.page) or b"")
-        script = fetcher.find(same_site(self.source.page, link[1].decode())) if link else None
-        arrays = b"".join(_RELEASE_LIST.findall(script or b"")).decode()
-        return sorted(set(re.findall(r"\d{8}", arrays)))
+        script = b""
+        with suppress(Refusal):
+            if link := _SCRIPT.search(fetcher.get(self.source.page)):
+                script = fetcher.get(same_site(self.source.page, link[1].decode(errors="replace")))
+        return sorted(set(re.findall(r"\d{8}", b"".join(_RELEASE_LIST.findall(script)).decode())))
 
     def _declared_releases(self) -> list[str]:
         return sorted({definition.version or "" for definition in self.definitions}, key=keyword)
@@ -47,7 +64,7 @@ class LiveBench(DeclaredReader):
         wanted = listed if self.options.release else [release for release in listed if release > declared[-1]]
         return list(dict.fromkeys([*declared, *wanted]))
 
-    def _files(self, fetcher: Fetcher, release: str) -> list[Document]:
+    def _files(self, fetcher: Fetcher, release: str, seen: Container[str]) -> list[Document]:
         generation = "2.0" if release.isdecimal() else "1.0"
         table, categories = (
             self.addresses[f"{file} {generation}"].format(release=release.replace("-", "_"))
@@ -55,7 +72,7 @@ class LiveBench(DeclaredReader):
         )
         data = fetcher.find(table)
         # A release can be listed before its files are there.
-        if data is None or (is_web_page(data) and release not in self._declared_releases()):
+        if data is None or (is_web_page(data) and release not in seen and release not in self._declared_releases()):
             return []
         return [
             Document.of(f"{release}/table.csv", data, table),
@@ -65,49 +82,52 @@ class LiveBench(DeclaredReader):
     def read(self, documents: Documents, today: date) -> Snapshot:
         listed = documents[RELEASES].data.decode().split()
         unlisted = reason("source-no-releases", "The list of releases cannot be found, so a new one would be missed.")
-        releases = [self._release(release, documents) for release in self._releases(listed)]
+        fetched = [file.removesuffix("/table.csv") for file in documents if file.endswith("/table.csv")]
+        releases = [self._release(release, documents) for release in self._releases(listed or fetched)]
         return self._without_repeats(combine(releases, [] if listed else [unlisted]))
 
     def _release(self, release: str, documents: Documents) -> Snapshot:
-        if not (table := documents.get(f"{release}/table.csv")):
+        file, declared = f"{release}/table.csv", self._declared_releases()
+        if file not in documents:
             return Snapshot(notices=(not_published(f"{self.source.name} {release}"),))
-        rows = read_csv(table, ["model"])
-        file = f"{release}/categories.json"
-        categories = {keyword(name): columns for name, columns in read_json(file, documents[file].data).items()}
-        declared = self._declared_releases()
-        is_new = release not in declared
-        suites, notices = [], list[Reason]()
-        for known in (each for each in self.definitions if each.version == (declared[-1] if is_new else release)):
-            definition = _in_release(known, release) if is_new else known
-            category = keyword(self.declared.keys[known.id])
-            if is_new and category not in categories:
-                notices.append(not_published(definition.name))
-                continue
-            suites.append(read_benchmark(with_layout(definition, score=tuple(categories[category])), table, rows))
-            notices += [new_version(definition)] if is_new else []
-        return combine(suites, notices)
+        like = release if release in declared else declared[-1]
+
+        def suite(definition: Definition, category: str) -> Snapshot:
+            table, listing = documents[file], documents[f"{release}/categories.json"]
+            categories = {keyword(name): columns for name, columns in read_json(listing.name, listing.data).items()}
+            if release != like and category not in categories:
+                return Snapshot(notices=(not_published(definition.name),))
+            definition = with_layout(definition, score=tuple(categories[category]))
+            notices = [] if release == like else [new_version(definition)]
+            return combine([read_benchmark(definition, table, read_csv(table, ["model"]))], notices)
+
+        suites = []
+        for known in (each for each in self.definitions if each.version == like):
+            edition = known if release == like else new_edition(known, known.id.replace(like, release), release, file)
+            suites.append(contained(edition.id, suite, edition, keyword(self.declared[known.id].key)))
+        return combine(suites)
 
     def _without_repeats(self, snapshot: Snapshot) -> Snapshot:
         """A 1.0 result that 2.0 prints again is one measurement, and counts there."""
-        carried = {id: suite for id, suite in self.declared.keys.items() if suite in CARRIED_OVER}
-        archived = {each.id for each in self.definitions if not (each.version or "").isdecimal()}
-        current = [run for run in snapshot.runs if run.benchmark in carried.keys() - archived]
+        carried = [each for each in self.declared.values() if each.key in CARRIED_OVER]
+        heirs = {old.id: new.id for old in carried for new in carried if old.key == new.key and supersedes(new, old)}
+        current = [run for run in snapshot.runs if run.benchmark in heirs.values()]
         why = reason("run-carried-over", "The same result was carried over to the next generation, and counts there.")
 
-        def is_repeated(old: Run) -> bool:
-            return old.benchmark in carried.keys() & archived and any(
-                carried[new.benchmark] == carried[old.benchmark] and _same_result(old, new) for new in current
-            )
+        def marked(old: Run) -> Run:
+            heir = heirs.get(old.benchmark)
+            repeated = heir and any(new.benchmark == heir and _same_result(old, new) for new in current)
+            return replace(old, excluded=why) if repeated else old
 
-        return replace(snapshot, runs=tuple(replace(r, excluded=why) if is_repeated(r) else r for r in snapshot.runs))
-
-
-def _in_release(known: Definition, release: str) -> Definition:
-    old = known.version or ""
-    renamed = replace(
-        known, id=known.id.replace(old, release), name=known.name.replace(old, release), version=release, items=None
-    )
-    return with_layout(renamed, file=f"{release}/table.csv")
+        # While its heir cannot be read, nobody can tell which results of an old suite would count twice.
+        unsure = {old: snapshot.failed[new] for old, new in heirs.items() if new in snapshot.failed}
+        return replace(
+            snapshot,
+            definitions=tuple(each for each in snapshot.definitions if each.id not in unsure),
+            runs=tuple(marked(run) for run in snapshot.runs if run.benchmark not in unsure),
+            rows={id: rows for id, rows in snapshot.rows.items() if id not in unsure},
+            failed=unsure | snapshot.failed,
+        )
 
 
 def _same_result(old: Run, new: Run) -> bool:

@@ -5,13 +5,21 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, changed_format, is_web_page, lacking, read_csv, read_json
+from thetaboard.sources.documents import (
+    BROKEN,
+    Document,
+    Row,
+    changed_format,
+    expected_shape,
+    is_web_page,
+    lacking,
+    read_csv,
+    read_json,
+    require_rows,
+)
 from thetaboard.sources.fetch import Fetcher, read_file
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import Details, combine, new_version, read_benchmark, setting, with_layout
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import Details, combine, contained, new_edition, new_version, read_benchmark, setting
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Definition, Snapshot
 
@@ -29,22 +37,30 @@ class Mercor(DeclaredReader):
         return reason("source-needs-files", "Needs a page that you saved yourself: set files under [sources.mercor].")
 
     def download(self, fetcher: Fetcher) -> Iterator[Document]:
-        taken: dict[str, str] = {}
-        for file in self.options.files:
-            path = self.folder / Path(file).expanduser()
-            data = read_file(path)
-            definition = self._definition(_board(path.name, data))
-            if definition.id in taken:
-                raise Refusal(
-                    reason(
-                        "source-same-board",
-                        "{first} and {second} hold the same board. Keep the newer.",
-                        first=taken[definition.id],
-                        second=path.name,
-                    )
-                )
-            taken[definition.id] = path.name
-            yield Document.of(definition.layout.file, data, definition.page or self.source.page)
+        held = fetcher.recall(self.source.page)
+        found: dict[str, Document] = {}
+        failures: dict[str, Document] = {}
+        for file, got in fetcher.each(self._load, self.options.files).items():
+            if isinstance(got, Refusal):
+                # A file that was never read could be any board's.
+                for name in [held[file]] if file in held else [each.layout.file for each in self.definitions]:
+                    failures[name] = Document.failed(name, got, self.source.page)
+                continue
+            twice = reason(
+                "source-same-board",
+                "{file} holds the same board as another file. Keep the newer.",
+                file=Path(file).name,
+            )
+            held[file] = got.name
+            found[got.name] = Document.failed(got.name, Refusal(twice), got.url) if got.name in found else got
+        fetcher.remember(self.source.page, held)
+        yield from (failures | found).values()
+
+    def _load(self, file: str) -> Document:
+        path = self.folder / Path(file).expanduser()
+        with expected_shape(path.name):
+            definition = self._definition(_board(path.name, data := read_file(path)))
+        return Document.of(definition.layout.file, data, definition.page or self.source.page)
 
     def _definition(self, board: Row | None) -> Definition:
         declared = {definition.id: definition for definition in self.definitions}
@@ -60,21 +76,21 @@ class Mercor(DeclaredReader):
         stated = re.search(r"[-_]v(\d{1,4}(?:\.\d{1,4})*)/?$", board.get("dataLink") or "")
         edition = stated[1].removesuffix(".0") if stated else "1"
         id = f"{test}-v{edition.replace('.', '-')}"
-        last = siblings[-1]
-        name = f"{last.name.removesuffix(f' {last.version}')} {edition}"
-        new = with_layout(replace(last, id=id, name=name, version=edition, items=None), file=id)
-        return declared.get(id, new)
+        return declared.get(id) or new_edition(siblings[-1], id, edition, id)
 
     def read(self, documents: Documents, today: date) -> Snapshot:
-        return combine(map(self._read_file, documents.values()))
+        ids = {definition.layout.file: definition.id for definition in self.definitions}
+        return combine(contained(ids.get(file, file), self._read_file, documents, file) for file in documents)
 
-    def _read_file(self, document: Document) -> Snapshot:
-        board = _board(document.name, document.data)
+    def _read_file(self, documents: Documents, file: str) -> Snapshot:
+        document = documents[file]
+        board = _board(file, document.data)
         definition = self._definition(board)
         if board is None:
             return read_benchmark(definition, document, read_csv(document), _reshaped_details)
         rows = [row for entry in board["globalLeaderboard"] for row in _rows(entry)]
-        usual = self.declared.lookups["harnesses"][board["benchmarkId"]]
+        require_rows(file, rows)
+        usual = self.lookups["harnesses"][board["benchmarkId"]]
 
         def details(row: Row) -> Details:
             harness = row["result"].get("harness")
@@ -97,6 +113,8 @@ def _board(file: str, data: bytes) -> Row | None:
             raise lacking(file, "__NEXT_DATA__")
         data = script.text().encode()
     elif not data.startswith(b"{"):
+        # Or a damaged page would pass for Epoch's table, and its own board for withdrawn.
+        read_csv(Document.of(file, data, ""), ["Model version"])
         return None
     board: Row = read_json(file, data)
     for wrapper in ("props", "pageProps", "benchmark"):
@@ -106,15 +124,17 @@ def _board(file: str, data: bytes) -> Row | None:
     return board
 
 
-def _rows(entry: Row) -> Iterator[Row]:
+def _rows(entry: Row) -> list[Row]:
     """A row for each harness. A product word such as Pro is a descriptor there, and here part of `name`."""
-    model = entry["model"]
-    words = [word for word in model.get("descriptors") or [] if not setting(word)]
-    name = " ".join([model["modelName"], *(word for word in words if word not in model["modelName"].split())])
-    for scores in entry["passScores"]:
-        if scores["pass"] == METRIC:
-            for result in scores.get("harnessScores") or [scores]:
-                yield entry | {"name": name, "pass": METRIC, "result": result}
+    try:
+        model = entry["model"]
+        words = [word for word in model.get("descriptors") or [] if not setting(word)]
+        name = " ".join([model["modelName"], *(word for word in words if word not in model["modelName"].split())])
+        scores = [each for each in entry["passScores"] if each["pass"] == METRIC]
+        results = [result for each in scores for result in each.get("harnessScores") or [each]]
+    except (KeyError, TypeError, AttributeError):
+        return [{BROKEN: True}]
+    return [entry | {"name": name, "pass": METRIC, "result": result} for result in results]
 
 
 def _reshaped_details(row: Row) -> Details:

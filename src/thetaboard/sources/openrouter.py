@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, changed_format, cut_short, read_json, require_data
+from thetaboard.sources.documents import Document, Row, as_row, changed_format, cut_short, read_json, require_data
 from thetaboard.sources.fetch import Fetcher, same_site
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import Details, combine, day, positive, read_benchmark
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import Details, combine, contained, day, positive, read_benchmark, read_rows, row_notices
 from thetaboard.tables.names import keyword
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Definition, Snapshot
@@ -37,22 +36,24 @@ class OpenRouter(DeclaredReader):
 
     def read(self, documents: Documents, today: date) -> Snapshot:
         export = read_json(EXPORT, documents[EXPORT].data)
-        rows = export["rows"]
+        rows = [as_row(item) for item in export["rows"]]
         if len(rows) < export.get("row_count", 0):
             raise cut_short(EXPORT)
         licence = export.get("license", {}).get("name", self.source.licence)
         if keyword(licence) != keyword(self.source.licence or ""):
             raise Refusal(reason("source-licence", "The licence has changed to {licence}.", licence=licence[:60]))
         known = {definition.layout.where["benchmark"] for definition in self.definitions}
-        return combine(
-            (read_benchmark(each, documents[EXPORT], rows, partial(self._details, each)) for each in self.definitions),
-            map(_new_benchmark, sorted({row["benchmark"] for row in rows} - known)),
+        named, faults = read_rows(EXPORT, rows, lambda row: str(row["benchmark"]))
+        boards = (
+            contained(each.id, read_benchmark, each, documents[EXPORT], rows, partial(self._details, each))
+            for each in self.definitions
         )
+        return combine(boards, (*map(_new_benchmark, sorted(set(named) - known)), *row_notices(EXPORT, faults)))
 
     def _details(self, definition: Definition, row: Row) -> Details:
         provider = row["provider_name"] or "auto-routing"
         developer = row["model_permaslug"].partition("/")[0]
-        own_hosts = self.declared.lookups["own_hosts"].get(developer) or keyword(developer)
+        own_hosts = self.lookups["own_hosts"].get(developer) or keyword(developer)
         attempted, runs = positive(row["total_questions"]), positive(row["run_count"])
         no_host = reason("run-no-provider", "{provider} is not a host that serves the model.", provider=provider)
         return Details(

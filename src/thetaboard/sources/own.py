@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from thetaboard.sources.declarations import switched_off
 from thetaboard.sources.documents import Document, Row, require_columns, require_data
 from thetaboard.sources.fetch import Fetcher, is_address, public_address, read_file
 from thetaboard.sources.options import OwnBenchmark, OwnSource, SourceOptions
-from thetaboard.sources.reader import Documents, Reader
-from thetaboard.sources.runs import Details, combine, number, read_benchmark, setting
+from thetaboard.sources.reader import Documents, Reader, switched_off
+from thetaboard.sources.runs import Details, combine, contained, number, read_benchmark, setting
 from thetaboard.tables.grid import read_grids
 from thetaboard.tables.names import fold
 from thetaboard.tables.numbers import is_blank, is_percent
@@ -66,7 +65,7 @@ class OwnReader(Reader):
     def read(self, documents: Documents, today: date) -> Snapshot:
         document = documents[self.file]
         rows = self._rows(document)
-        return combine(self._benchmark(definition, document, rows) for definition in self.definitions)
+        return combine(contained(each.id, self._benchmark, each, document, rows) for each in self.definitions)
 
     def _rows(self, document: Document) -> list[Row]:
         """The rows under the header, whose columns take the config's spelling."""

@@ -1,17 +1,14 @@
 """Prices in US dollars per million tokens: developers' own through LiteLLM, and OpenRouter's."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Any
 
-from thetaboard.sources.commits import pinned
-from thetaboard.sources.declarations import DeclaredReader
-from thetaboard.sources.documents import Document, Row, changed_format, read_json
+from thetaboard.sources.documents import Document, Row, as_row, changed_format, read_json
 from thetaboard.sources.fetch import Fetcher, is_address, same_site
-from thetaboard.sources.reader import Documents
-from thetaboard.sources.runs import number
-from thetaboard.values.reasons import reason
+from thetaboard.sources.reader import DeclaredReader, Documents
+from thetaboard.sources.runs import number, read_rows, row_notices
+from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Price, Snapshot
 
 CHEAPEST, DEAREST = 0.001, 1000
@@ -20,36 +17,36 @@ TABLE = "model_prices_and_context_window.json"
 
 
 class LiteLlm(DeclaredReader):
-    def download(self, fetcher: Fetcher) -> Iterator[Document]:
-        yield pinned(fetcher, TABLE, self.addresses["table"])
-
     def read(self, documents: Documents, today: date) -> Snapshot:
-        document = documents[TABLE]
-        prices = {}
-        # A model may be listed bare and under its seller's prefix. The prefixed entry comes later, and wins.
-        for key, entry in sorted(read_json(TABLE, document.data, dict[str, Any]).items(), key=lambda e: "/" in e[0]):
-            if not (name := self._own_model(key, entry)):
-                continue
+        def price(entry: Row) -> Price | None:
+            if not (name := self._own_model(entry)):
+                return None
             rates = entry if "input_cost_per_token" in entry else (entry.get("tiered_pricing") or [{}])[0]
-            link = entry.get("source")
-            if "input_cost_per_token" in rates and not _links_to_successor(name, str(link)):
-                prices[name] = Price(
-                    source=self.source.id,
-                    name=name,
-                    seller=entry["litellm_provider"],
-                    input=_per_million(rates["input_cost_per_token"]),
-                    output=_per_million(rates.get("output_cost_per_token")),
-                    url=link if isinstance(link, str) and is_address(link) else document.url,
-                    seen=today,
-                )
-        return _plausible(prices.values())
+            link = str(entry.get("source"))
+            if "input_cost_per_token" not in rates or _links_to_successor(name, link):
+                return None
+            return Price(
+                source=self.source.id,
+                name=name,
+                seller=entry["litellm_provider"],
+                input=_per_million(rates["input_cost_per_token"]),
+                output=_per_million(rates.get("output_cost_per_token")),
+                url=link if is_address(link) else documents[TABLE].url,
+                seen=today,
+            )
 
-    def _own_model(self, key: str, entry: Any) -> str | None:
+        # A model may be listed bare and under its seller's prefix. The prefixed entry comes later, and wins.
+        table = sorted(read_json(TABLE, documents[TABLE].data).items(), key=lambda item: "/" in item[0])
+        entries = [entry | {"key": key} for key, entry in table if isinstance(entry, dict)]
+        prices, faults = read_rows(self.source.name, entries, price)
+        return _plausible(self.source.name, list({price.name: price for price in prices}.values()), faults)
+
+    def _own_model(self, entry: Row) -> str | None:
         """The API id, if the entry is a language model sold by its own developer. Many also resell others'."""
-        if not isinstance(entry, dict) or entry.get("mode") not in ("chat", "responses") or "alias_of" in entry:
+        if entry.get("mode") not in ("chat", "responses") or "alias_of" in entry:
             return None
-        own = self.declared.lookups["own_models"].get(str(entry.get("litellm_provider")))
-        name = key.split("/", 1)[-1]
+        own = self.lookups["own_models"].get(str(entry.get("litellm_provider")))
+        name: str = entry["key"].split("/", 1)[-1]
         return name if own and "/" not in name and re.match(own, name, re.IGNORECASE) else None
 
 
@@ -70,32 +67,29 @@ class OpenRouterPrices(DeclaredReader):
         raise changed_format(first, f"links.next > {MAX_PAGES}")
 
     def read(self, documents: Documents, today: date) -> Snapshot:
-        return _plausible(
-            Price(
+        def price(model: Row) -> Price | None:
+            # A router, a moving alias, or a variant such as `:free` or `:batch`, is not one model.
+            if model["id"].startswith(("~", "openrouter/")) or ":" in model["id"] or model.get("alias_target"):
+                return None
+            return Price(
                 source=self.source.id,
-                name=model.get("canonical_slug") or model["id"],
+                name=str(model.get("canonical_slug") or model["id"]),
                 seller="OpenRouter",
                 input=_per_million(model["pricing"]["prompt"]),
                 output=_per_million(model["pricing"]["completion"]),
                 url=self.addresses["page"].format(id=model["id"]),
                 seen=today,
             )
-            for document in documents.values()
-            for model in read_json(document.name, document.data)["data"]
-            if _is_one_model(model)
-        )
 
-
-def _is_one_model(model: Row) -> bool:
-    """Not a router, a moving alias, or a variant such as `:free` or `:batch`."""
-    return not (model["id"].startswith(("~", "openrouter/")) or ":" in model["id"] or model.get("alias_target"))
+        models = [as_row(item) for page in documents.values() for item in read_json(page.name, page.data)["data"]]
+        return _plausible(self.source.name, *read_rows(self.source.name, models, price))
 
 
 def _per_million(per_token: object) -> float:
     return round((number(per_token) or 0) * 1e6, 9)
 
 
-def _plausible(prices: Iterable[Price]) -> Snapshot:
+def _plausible(source: str, prices: Sequence[Price], faults: Sequence[Reason]) -> Snapshot:
     """A price of zero, below zero or out of all proportion is unknown, and reported."""
     kept, doubted = [], []
     for price in sorted(prices, key=lambda price: price.name):
@@ -109,4 +103,4 @@ def _plausible(prices: Iterable[Price]) -> Snapshot:
         count=len(doubted),
         names=", ".join(doubted[:20]) + (", …" if doubted[20:] else ""),
     )
-    return Snapshot(prices=tuple(kept), notices=(notice,) if doubted else ())
+    return Snapshot(prices=tuple(kept), notices=((notice,) if doubted else ()) + row_notices(source, faults))

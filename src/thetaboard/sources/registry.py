@@ -9,7 +9,6 @@ from thetaboard.sources.arena import Arena
 from thetaboard.sources.artificial_analysis import ArtificialAnalysis
 from thetaboard.sources.bfcl import Bfcl
 from thetaboard.sources.bullshitbench import BullshitBench
-from thetaboard.sources.declarations import DeclaredReader, declarations
 from thetaboard.sources.epoch import Epoch
 from thetaboard.sources.livebench import LiveBench
 from thetaboard.sources.mercor import Mercor
@@ -17,7 +16,7 @@ from thetaboard.sources.openrouter import OpenRouter
 from thetaboard.sources.options import OwnSource, SourceOptions
 from thetaboard.sources.own import OwnReader
 from thetaboard.sources.prices import LiteLlm, OpenRouterPrices
-from thetaboard.sources.reader import Reader
+from thetaboard.sources.reader import DeclaredReader, Reader
 from thetaboard.sources.vals import Vals
 from thetaboard.values.reasons import ThetaboardError
 
@@ -43,7 +42,7 @@ def configure(options: Mapping[str, SourceOptions], own: Sequence[OwnSource], fo
         _check_options(id, chosen, accepted)
     plain = SourceOptions()
     readers = (
-        *(parser(declarations()[id], options.get(id, plain), folder) for id, parser in PARSERS.items()),
+        *(parser(id, options.get(id, plain), folder) for id, parser in PARSERS.items()),
         *(OwnReader(source, options.get(source.id, plain), folder) for source in own),
     )
     _require_unique("source", (reader.source.id for reader in readers))

@@ -1,26 +1,29 @@
-"""From a source's rows to runs: the one place where a layout is applied and a score is checked."""
+"""From a source's rows to runs: the one place that applies a layout, checks a score and contains a fault."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from statistics import multimode
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict, TypeVar, get_args
 
 from msgspec.structs import replace
 
-from thetaboard.sources.documents import Document, Row, changed_format, require_columns, require_row_limit
+from thetaboard.sources.documents import BROKEN, Document, Row, expected_shape, require_columns, require_rows
 from thetaboard.tables.names import keyword
 from thetaboard.tables.numbers import fraction_of, parse_number
 from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, Refusal, reason
-from thetaboard.values.sources import Definition, Layout, Run, Setting, Snapshot
+from thetaboard.values.sources import Definition, Origin, Run, Setting, Snapshot
 
-# Fewer than a typed table may use: a NaN or a null written out by a program is a fault, and fails its source.
+# Fewer than a typed table may use: a NaN or a null written out by a program is a fault, and is reported.
 BLANKS = ("", "n/a", "na", "-", "–", "—")
+MAX_ROW_NOTICES = 5
 RANGES = {"fraction": (0, 1), "percent": (0, 100), "rating": (100, 4000)}
 _SETTINGS: dict[str, Setting] = {name: name for name in get_args(Setting)}
 _SETTINGS |= {"extrahigh": "xhigh", "maximum": "max", "auto": "thinking", "adaptive": "thinking", "off": "none"}
+
+Item = TypeVar("Item")
 
 
 class Details(TypedDict, total=False):
@@ -41,38 +44,68 @@ class Details(TypedDict, total=False):
 def read_benchmark(
     definition: Definition, document: Document, rows: Sequence[Row], details: Callable[[Row], Details] | None = None
 ) -> Snapshot:
-    """One benchmark's runs. A row with no name or no score is skipped; an impossible score refuses them all."""
-    layout = definition.layout
-    require_row_limit(document.name, len(rows))
+    """One benchmark's runs. A row with no name or no score is skipped; an unreadable one is also reported."""
+    layout, origin = definition.layout, Origin(document.name, document.url, document.sha256)
     own = [row for row in rows if all(cell(row, column) == value for column, value in layout.where.items())]
     if not own:
-        return Snapshot()
+        return Snapshot(notices=(not_published(definition.name),))
+    require_rows(document.name, own)
     needed = (layout.name, *layout.score, *layout.out_of)
     require_columns(document.name, (c for c in needed if any(cell(row, c) is not None for row in own)), needed)
-    origin = document.origin
     in_unit: Callable[[float], float] = fraction_of if layout.unit == "percent" else float
-    runs = []
-    for row in own:
-        name = _name(document.name, cell(row, layout.name))
-        if name is None or (score := _score(definition, name, row)) is None:
-            continue
+
+    def read(row: Row) -> Run | None:
+        name = cell(row, layout.name) or ""
+        if len(name) > MAX_NAME:
+            raise ValueError(name)
+        if not name.strip() or (score := _score(definition, name, row)) is None:
+            return None
         more = details(row) if details else Details()
         if stderr := more.get("stderr"):
             more["stderr"] = in_unit(stderr) if stderr < RANGES[layout.unit][1] else None
-        runs.append(
-            Run(
-                source=definition.source,
-                benchmark=definition.id,
-                name=name,
-                score=in_unit(score),
-                row=row,
-                origin=origin,
-                **more,
-            )
-        )
-    if not runs:
-        raise Refusal(reason("source-no-scores", "No row of {benchmark} has a score.", benchmark=definition.name))
-    return Snapshot(definitions=(definition,), runs=tuple(runs), rows={definition.id: len(own)})
+        source, id = definition.source, definition.id
+        return Run(source=source, benchmark=id, name=name, score=in_unit(score), row=row, origin=origin, **more)
+
+    runs, faults = read_rows(definition.name, own, read)
+    # If most scores are out of range, the unit has changed, and those still in range are wrong too. Zero fits any.
+    beyond = [fault for fault in faults if fault.code == "source-out-of-range"]
+    if not runs or len(beyond) > sum(run.score > 0 for run in runs):
+        blank = reason("source-no-scores", "No row of {benchmark} has a score.", benchmark=definition.name)
+        raise Refusal([*beyond, *faults, blank][0])
+    notices = row_notices(definition.name, faults)
+    return Snapshot(definitions=(definition,), runs=tuple(runs), rows={definition.id: len(own)}, notices=notices)
+
+
+def read_rows(part: str, rows: Iterable[Row], read: Callable[[Row], Item | None]) -> tuple[list[Item], list[Reason]]:
+    """What `read` makes of each row, and why it could not read the others."""
+    items, faults = [], []
+    for position, row in enumerate(rows, 1):
+        try:
+            if BROKEN in row:
+                raise ValueError(row)
+            if (item := read(row)) is not None:
+                items.append(item)
+        except Refusal as refusal:
+            faults.append(refusal.reason)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            # The row goes unquoted, since notices are published and its other cells may be private.
+            faults.append(reason("source-bad-row", "{part}: row {row} cannot be read.", part=part, row=position))
+    return items, faults
+
+
+def row_notices(part: str, faults: Sequence[Reason]) -> tuple[Reason, ...]:
+    count = len(faults)
+    skipped = reason("source-rows-skipped", "{part}: unreadable rows are skipped ({count}).", part=part, count=count)
+    return (skipped, *faults[:MAX_ROW_NOTICES]) if faults else ()
+
+
+def contained(part: str, read: Callable[..., Snapshot], *arguments: object) -> Snapshot:
+    """`read(*arguments)`, or else the failure of this part alone: a benchmark's id, or `CATALOGUE`."""
+    try:
+        with expected_shape(part):
+            return read(*arguments)
+    except Refusal as refusal:
+        return Snapshot(failed={part: refusal.reason})
 
 
 def combine(parts: Iterable[Snapshot], notices: Iterable[Reason] = ()) -> Snapshot:
@@ -81,8 +114,16 @@ def combine(parts: Iterable[Snapshot], notices: Iterable[Reason] = ()) -> Snapsh
         definitions=tuple(definition for part in parts for definition in part.definitions),
         runs=tuple(run for part in parts for run in part.runs),
         rows={benchmark: rows for part in parts for benchmark, rows in part.rows.items()},
+        failed={id: why for part in parts for id, why in part.failed.items()},
+        versions=tuple(version for part in parts for version in part.versions),
         notices=(*(notice for part in parts for notice in part.notices), *notices),
     )
+
+
+def new_edition(sibling: Definition, id: str, version: str, file: str) -> Definition:
+    """An undeclared version of the sibling's test: a benchmark of its own, with the same roles."""
+    name = f"{sibling.name.removesuffix(f' {sibling.version}')} {version}"
+    return with_layout(replace(sibling, id=id, name=name, version=version, items=None), file=file)
 
 
 def with_layout(definition: Definition, **changes: Any) -> Definition:
@@ -156,57 +197,20 @@ def not_published(name: str) -> Reason:
     return reason("source-not-published", "{benchmark} cannot be found at its address.", benchmark=name)
 
 
-def _name(file: str, value: object) -> str | None:
-    if value is not None and (not isinstance(value, str) or len(value) > MAX_NAME):
-        raise changed_format(file, str(value)[:60])
-    return value if value and value.strip() else None
-
-
 def _score(definition: Definition, name: str, row: Row) -> float | None:
-    layout = definition.layout
-    parts = _numbers(definition, name, row, layout.score)
-    total = sum(_numbers(definition, name, row, layout.out_of)) if layout.out_of else 1
+    layout, said = definition.layout, {"benchmark": definition.name, "name": name}
+    numbers = {column: number(cell(row, column)) for column in (*layout.score, *layout.out_of)}
+    for column, value in numbers.items():
+        if value is not None and math.isnan(value):
+            said["value"] = str(cell(row, column))[:40]
+            raise Refusal(reason("source-not-a-number", "{benchmark}: {name} has {value}, which is no number.", **said))
+    parts = [value for column in layout.score if (value := numbers[column]) is not None]
+    total = sum(numbers[column] or 0 for column in layout.out_of) if layout.out_of else 1
     if not parts or not (total or any(parts)):
         return None
-    for part in parts:
-        _check_range(definition.name, layout, name, part / total if total else math.inf)
-    return sum(parts) / len(parts) / total
-
-
-def _numbers(definition: Definition, name: str, row: Row, columns: Iterable[str]) -> list[float]:
-    numbers = []
-    for column in columns:
-        if (value := number(cell(row, column))) is None:
-            continue
-        if not math.isfinite(value):
-            raise _not_a_number(definition.name, name, cell(row, column))
-        numbers.append(value)
-    return numbers
-
-
-def _not_a_number(benchmark: str, name: str, value: object) -> Refusal:
-    return Refusal(
-        reason(
-            "source-not-a-number",
-            "{benchmark}: the score of {name} is {value}, which is no number.",
-            benchmark=benchmark,
-            name=name,
-            value=str(value)[:40],
-        )
-    )
-
-
-def _check_range(benchmark: str, layout: Layout, name: str, value: float) -> None:
     low, high = RANGES[layout.unit]
-    if not low <= value <= high:
-        raise Refusal(
-            reason(
-                "source-out-of-range",
-                "{benchmark}: the score of {name} is {value}, outside {low} to {high}.",
-                benchmark=benchmark,
-                name=name,
-                value=f"{value:.10g}",
-                low=low,
-                high=high,
-            )
-        )
+    for share in (part / total if total else math.inf for part in parts):
+        if not low <= share <= high:
+            said |= {"value": f"{share:.10g}", "low": str(low), "high": str(high)}
+            raise Refusal(reason("source-out-of-range", "{benchmark}: {name} has {value}, not {low}–{high}.", **said))
+    return sum(parts) / len(parts) / total

@@ -1,129 +1,130 @@
-"""HTTP: conditional requests, redirects, time-outs, bounded retries and the size limit."""
+"""HTTP: redirects, time-outs, bounded retries and the size limit."""
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from email.utils import mktime_tz, parsedate_tz
-from itertools import count
 
 import httpx2
+import stamina
+from socksio import ProtocolError as SocksError
 
-from thetaboard.sources.documents import MAX_BYTES, cut_short, too_large
-from thetaboard.sources.fetch import Answered, Cached, Patience, misdirected
+from thetaboard.sources.documents import MAX_BYTES, HttpError, cut_short, misdirected, too_large
 from thetaboard.values.reasons import Refusal, reason
 
+CONNECT_SECONDS, SILENCE_SECONDS, DOWNLOAD_SECONDS, RETRY_SECONDS = 5, 15, 180, 30
+ATTEMPTS = 3
 MAX_REDIRECTS = 8
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
+Headers = Mapping[str, str]
 
-class _Passing(Exception):
-    """A failure that another attempt may not meet."""
-
-    def __init__(self, refusal: Refusal, retry_after: float = 0) -> None:
-        self.refusal = refusal
-        self.retry_after = retry_after
+# Its hooks would write each retry into a command's output.
+stamina.instrumentation.set_on_retry_hooks([])
 
 
 class WebClient:
-    def __init__(self, patience: Patience) -> None:
-        self._patience = patience
-        self._client = httpx2.Client(
-            headers={"User-Agent": "thetaboard"},
-            timeout=httpx2.Timeout(patience.silence, connect=patience.connect),
-            # A proxy named in the environment cannot reach this machine's own servers.
-            mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),
-        )
+    """Failures name the address as `shown`. The library's own messages can quote keys, so none is passed on."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        """`timeout` replaces the limits on silence, on a download and on retrying."""
+        self._download_seconds, self._retry_seconds = timeout or DOWNLOAD_SECONDS, timeout or RETRY_SECONDS
+        self._unreachable: dict[bytes, Exception] = {}
+        try:
+            self._client = httpx2.Client(
+                headers={"User-Agent": "thetaboard"},
+                timeout=httpx2.Timeout(timeout or SILENCE_SECONDS, connect=CONNECT_SECONDS),
+                # A proxy named in the environment cannot reach this machine's own servers.
+                mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),
+            )
+        except (ValueError, httpx2.InvalidURL):
+            raise Refusal(reason("source-proxy", "A proxy variable names no http, https or socks5 address.")) from None
 
     def close(self) -> None:
         self._client.close()
 
-    def get(self, url: str, shown: str, secret: Mapping[str, str], known: Cached | None) -> Cached:
-        """The current body, which is `known` if that is unchanged. Failures name the address as `shown`."""
-        return self._retried(lambda: self._follow(httpx2.URL(url), shown, secret, known), shown)
+    def get(self, url: str, shown: str, secret: Headers, conditions: Headers) -> tuple[bytes | None, Headers]:
+        """The body and its headers. There is no body if `conditions` show that it is unchanged."""
 
-    def post(self, url: str, shown: str, secret: Mapping[str, str], body: bytes) -> bytes:
-        """Sends JSON, and follows no redirect."""
-
-        def send() -> Cached:
-            headers = {"Content-Type": "application/json", **secret}
-            with self._client.stream("POST", url, headers=headers, content=body) as response:
-                return self._receive(response, shown)
-
-        return self._retried(send, shown).data
-
-    def _retried(self, exchange: Callable[[], Cached], shown: str) -> Cached:
-        last_start = time.monotonic() + self._patience.retrying
-        attempts = count(1)
-        while True:
-            try:
-                return self._attempt(exchange, shown)
-            except _Passing as failure:
-                attempt = next(attempts)
-                pause = max(failure.retry_after, self._patience.first_pause * 2 ** (attempt - 1))
-                if attempt >= self._patience.attempts or time.monotonic() + pause > last_start:
-                    raise failure.refusal from None
-                time.sleep(pause)
-
-    def _attempt(self, exchange: Callable[[], Cached], shown: str) -> Cached:
-        # The library's own messages can quote headers and queries, so none of them is passed on.
-        try:
-            return exchange()
-        except httpx2.ConnectTimeout:
-            raise _unreachable(shown) from None
-        except httpx2.TimeoutException:
-            raise _Passing(_timed_out(shown)) from None
-        except (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.DecodingError):
-            raise _Passing(cut_short(shown)) from None
-        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
-            raise misdirected(shown) from None
-        except httpx2.HTTPError:
-            raise _Passing(_unreachable(shown)) from None
-
-    def _follow(self, url: httpx2.URL, shown: str, secret: Mapping[str, str], known: Cached | None) -> Cached:
-        home = url.scheme, url.netloc
-        for _ in range(MAX_REDIRECTS + 1):
-            headers = _conditions(known) | (dict(secret) if (url.scheme, url.netloc) == home else {})
-            with self._client.stream("GET", url, headers=headers) as response:
+        def follow(target: httpx2.URL) -> httpx2.Response:
+            home = target.scheme, target.netloc
+            for _ in range(MAX_REDIRECTS + 1):
+                headers = {**conditions, **(secret if (target.scheme, target.netloc) == home else {})}
+                response = self._client.send(self._client.build_request("GET", target, headers=headers), stream=True)
                 if not response.has_redirect_location:
-                    return known if known and response.status_code == 304 else self._receive(response, shown)
-                target = url.join(response.headers["Location"])
-            if url.scheme == "https" and target.scheme != "https":
-                break
-            url = target
-        raise misdirected(shown)
+                    return response
+                response.close()
+                scheme, target = target.scheme, target.join(response.headers["Location"])
+                if scheme == "https" and target.scheme != "https":
+                    break
+            raise misdirected(shown)
 
-    def _receive(self, response: httpx2.Response, shown: str) -> Cached:
-        if response.status_code != 200:
-            raise _failure(response, shown)
+        body, response = self._exchange(url, shown, follow, (200, 304) if conditions else (200,))
+        return None if response.status_code == 304 else body, response.headers
+
+    def post(self, url: str, secret: Headers, body: bytes) -> bytes:
+        """Sends JSON, and follows no redirect."""
+        headers = {"Content-Type": "application/json", **secret}
+        request = self._client.build_request("POST", url, headers=headers, content=body)
+        return self._exchange(url, url, lambda _: self._client.send(request, stream=True), (200,))[0]
+
+    def _exchange(
+        self, url: str, shown: str, send: Callable[[httpx2.URL], httpx2.Response], expected: tuple[int, ...]
+    ) -> tuple[bytes, httpx2.Response]:
+        @stamina.retry(
+            on=self._backoff, attempts=ATTEMPTS, timeout=self._retry_seconds, wait_initial=0.25, wait_jitter=0.1
+        )
+        def attempt() -> tuple[bytes, httpx2.Response]:
+            with closing(send(target)) as response:
+                if response.status_code not in expected:
+                    raise httpx2.HTTPStatusError("", request=response.request, response=response)
+                return self._body(response, shown), response
+
+        try:
+            # Without this, each page of a host that is down would wait for it in turn.
+            if earlier := self._unreachable.get((target := httpx2.URL(url)).netloc):
+                raise _refusal(earlier, shown)
+            return attempt()
+        except (httpx2.HTTPError, httpx2.InvalidURL, SocksError) as error:
+            if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                self._unreachable[error.request.url.netloc] = error
+            raise _refusal(error, shown) from None
+
+    def _backoff(self, error: BaseException) -> bool | float:
+        """Whether to try again, or after how many seconds."""
+        if isinstance(error, httpx2.HTTPStatusError):
+            pause = _retry_after(error.response)
+            return error.response.status_code in PASSING_STATUSES and pause <= self._retry_seconds and (pause or True)
+        lasting = isinstance(error, httpx2.ConnectTimeout | httpx2.UnsupportedProtocol)
+        return isinstance(error, httpx2.HTTPError) and not lasting
+
+    def _body(self, response: httpx2.Response, shown: str) -> bytes:
         if int(response.headers.get("Content-Length", 0)) > MAX_BYTES:
             raise too_large(shown)
-        deadline = time.monotonic() + self._patience.download
+        deadline = time.monotonic() + self._download_seconds
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > MAX_BYTES:
                 raise too_large(shown)
             if time.monotonic() > deadline:
-                raise _timed_out(shown)
-        # A body that only the closing of the connection ends may be cut unnoticed; a 304 must not keep it for ever.
-        if "Content-Length" not in response.headers and "Transfer-Encoding" not in response.headers:
-            return Cached(None, None, bytes(body))
-        return Cached(response.headers.get("ETag"), response.headers.get("Last-Modified"), bytes(body))
+                raise httpx2.ReadTimeout("")
+        return bytes(body)
 
 
-def _conditions(known: Cached | None) -> dict[str, str]:
-    conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
-    return {header: value for header, value in conditions.items() if value and value.isascii()}
-
-
-def _failure(response: httpx2.Response, shown: str) -> Exception:
-    status = response.status_code
-    if status == 429:
-        why = reason("source-rate-limited", "{url} is limiting requests (HTTP 429).", url=shown)
-    else:
-        why = reason("source-http", "{url} answered HTTP {status}.", url=shown, status=status)
-    refusal = Answered(status, why)
-    return _Passing(refusal, _retry_after(response)) if status in PASSING_STATUSES else refusal
+def _refusal(error: Exception, url: str) -> Refusal:
+    match error:
+        case httpx2.HTTPStatusError(response=httpx2.Response(status_code=429)):
+            return HttpError(429, reason("source-rate-limited", "{url} is limiting requests (HTTP 429).", url=url))
+        case httpx2.HTTPStatusError(response=httpx2.Response(status_code=status)):
+            return HttpError(status, reason("source-http", "{url} answered HTTP {status}.", url=url, status=status))
+        case httpx2.ReadTimeout() | httpx2.WriteTimeout() | httpx2.PoolTimeout():
+            return Refusal(reason("source-timed-out", "{url} did not answer in time.", url=url))
+        case httpx2.RemoteProtocolError() | httpx2.ReadError() | httpx2.DecodingError():
+            return cut_short(url)
+        case httpx2.InvalidURL() | httpx2.UnsupportedProtocol():
+            return misdirected(url)
+    return Refusal(reason("source-unreachable", "{url} cannot be reached.", url=url))
 
 
 def _retry_after(response: httpx2.Response) -> float:
@@ -132,13 +133,5 @@ def _retry_after(response: httpx2.Response) -> float:
         return float(value)
     with suppress(OverflowError, ValueError):
         if moment := parsedate_tz(value):
-            return mktime_tz(moment) - time.time()
+            return max(mktime_tz(moment) - time.time(), 0.0)
     return 0
-
-
-def _unreachable(url: str) -> Refusal:
-    return Refusal(reason("source-unreachable", "{url} cannot be reached.", url=url))
-
-
-def _timed_out(url: str) -> Refusal:
-    return Refusal(reason("source-timed-out", "{url} did not answer in time.", url=url))
