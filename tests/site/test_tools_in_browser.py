@@ -1,5 +1,6 @@
 """The browser's arithmetic against Python's."""
 
+import random
 import re
 from itertools import combinations
 
@@ -7,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.site.sample import STAR, VOTES
-from thetaboard.methods.si_iq.board import place
+from thetaboard.methods.si_iq.board import disagreements, place
+from thetaboard.values.boards import Bounded
 from thetaboard.values.numbers import chance
 from thetaboard.values.tables import Model
 from thetaboard.views.profiles import compare
@@ -40,6 +42,41 @@ def test_the_calculator_agrees_with_python(visit, publication, scores):
     assert {domain: part["low"] for domain, part in own["domains"]} == pytest.approx(
         {domain: part.low for domain, part in model.domains.items()}
     )
+
+
+def test_the_calculator_gives_the_bounds_and_disagreements_that_python_does(visit, publication):
+    board, dice = publication.boards["si-iq"], random.Random(0)
+    names, levels = [each.id for each in board.benchmarks if not each.rated], [0, 0.004, 0.02, 0.27, 0.3, 0.6, 0.99, 1]
+    cases = [{name: level} for name in names for level in levels]
+    cases += [dict.fromkeys(names[:count], level) for count in (2, len(names)) for level in levels]
+    cases += [{name: dice.choice(levels) for name in sorted(dice.sample(names, 2 + n % 5))} for n in range(100)]
+    found = visit("place.html").evaluate(
+        """cases => cases.map((scores) => {
+            const results = PUBLISHED.lines.filter(({ id }) => id in scores).map((line) => [line, scores[line.id]]);
+            const odd = disagreements(results).map((each) => [each.odd.id, each.against.map((l) => l.id), each.tooLow]);
+            return [boundOf(results), odd];
+        })""",
+        cases,
+    )
+    for scores, (bound, odd) in zip(cases, found, strict=True):
+        model = placed(publication, scores)
+        if isinstance(model, Bounded):
+            assert bound == pytest.approx({"side": -1 if model.at_least is None else 1, "limit": model.limit}, abs=0.01)
+        else:
+            assert bound is None
+        assert odd == [[each.odd, list(each.against), each.too_low] for each in disagreements(board, scores)]
+    assert {bound and bound["side"] for bound, _ in found} == {-1, None, 1}
+    assert {len(odd) for _, odd in found} >= {0, 1, 2}
+
+
+def test_the_calculator_shows_a_bound_without_an_interval_and_names_the_odd_result(visit, publication):
+    page, bound = visit("place.html#quiz-7=24"), placed(publication, {"quiz-7": 0.24})
+    expect(page.locator("#headline > b")).to_have_text(f"≤ {round(bound.at_most)}")
+    expect(page.locator("#headline strong")).to_have_text("A bound, not a score")
+    expect(page.locator("#estimate")).to_have_text(re.compile("^All these results are near chance"))
+    enter(page, {"quiz-3": 0.8, "quiz-4": 0.85})
+    expect(page.locator("#headline strong")).to_contain_text("90% interval")
+    expect(page.locator("#estimate [role=alert]")).to_contain_text("Quiz 7 is far too low")
 
 
 def test_the_calculator_names_neighbours_and_the_benchmark_that_narrows_most(visit, publication):

@@ -1,5 +1,8 @@
-// SI-IQ for a reader's own results, from the published parameters. It follows methods/si_iq/ability.py.
+// SI-IQ for a reader's own results, from the published parameters.
+// It follows methods/si_iq/ability.py, methods/si_iq/limits.py and methods/disagreement.py.
 "use strict";
+
+const [AT_MOST, EXACT, AT_LEAST] = [-1, 0, 1];
 
 /** The logit of a fraction on a benchmark, and its sampling variance. */
 function transform({ chance, ceiling, items }, fraction) {
@@ -43,6 +46,68 @@ function estimate(results) {
     .filter(([, own]) => new Set(own.map((term) => term.line.family)).size >= rules.families_per_domain_score)
     .map(([domain, own]) => [domain, interval(own, rules.domain_pull, overall.raw)]);
   return { ...overall, domains };
+}
+
+/** Whether one of a model's `count` results says only "at most this", only "at least this", or more. */
+function sideOf(line, fraction, count) {
+  const [before, after] = [fraction - 1e-9, fraction + 1e-9].map((near) => estimate([[line, near]]).raw);
+  const backwards = after <= before;
+  const luck = Math.sqrt((2 * Math.log(2 * count) * line.chance * (1 - line.chance)) / line.items);
+  if (fraction <= line.chance + luck || (backwards && after < 0 && fraction < line.ceiling)) return AT_MOST;
+  return backwards || fraction >= line.ceiling ? AT_LEAST : EXACT;
+}
+
+/** [line, fraction, side] for each result. One that is only a bound is moved to the limit that it has passed. */
+function atLimits(results) {
+  return results.map(([line, fraction]) => {
+    const side = sideOf(line, fraction, results.length);
+    let [outside, inside] = [fraction, side === AT_MOST ? 1 : 0];
+    for (let halvings = 0; side !== EXACT && halvings < 50; halvings++) {
+      const middle = (outside + inside) / 2;
+      if (sideOf(line, middle, results.length) === side) outside = middle;
+      else inside = middle;
+    }
+    return [line, outside, side];
+  });
+}
+
+/** The side and the value of the bound that stands in place of a score, or null if the results give a score. */
+function boundOf(results) {
+  const limits = atLimits(results);
+  const [side, ...others] = new Set(limits.map(([, , side]) => side));
+  return side && !others.length ? { side, limit: estimate(limits).score } : null;
+}
+
+/** Each result that others contradict, as { odd, against, tooLow }. */
+function disagreements(results) {
+  let rest = atLimits(results).map(([line, fraction, side]) => {
+    const { logit, variance } = transform(line, fraction);
+    const { alpha, beta, sigma2 } = line;
+    return { line, side, ability: (logit - beta) / alpha, variance: (sigma2 + variance) / alpha ** 2 };
+  });
+  const farBelow = (low, high) =>
+    low.side !== AT_LEAST &&
+    high.side !== AT_MOST &&
+    high.ability - low.ability > PUBLISHED.rules.contradiction * Math.sqrt(low.variance + high.variance);
+  const found = [];
+  for (;;) {
+    const abilities = [0, ...rest.map(({ ability }) => ability)].sort((a, b) => a - b);
+    const middle = (abilities[Math.floor(rest.length / 2)] + abilities[Math.ceil(rest.length / 2)]) / 2;
+    const suspects = rest
+      .map((odd) => ({
+        odd,
+        opponents: rest.filter((other) => farBelow(odd, other) || farBelow(other, odd)),
+        distance: Math.abs(odd.ability - middle),
+      }))
+      .filter(({ opponents }) => opponents.length)
+      .sort((a, b) => b.opponents.length - a.opponents.length || b.distance - a.distance);
+    if (!suspects.length) return found;
+    const [{ odd, opponents }] = suspects;
+    const tooLow = odd.ability < opponents[0].ability;
+    const against = opponents.filter((other) => odd.ability < other.ability === tooLow).map(({ line }) => line);
+    found.push({ odd: odd.line, against, tooLow });
+    rest = rest.filter((each) => each !== odd);
+  }
 }
 
 /** The benchmark that would narrow the interval most if the model scored on it as expected, if any would. */
@@ -121,21 +186,33 @@ function details(results, own) {
   ];
 }
 
+/** The number in large type, the words beside it, and what follows below. */
+function readout(results) {
+  if (!results.length) return { number: "–", words: [TEXTS.own.empty], below: [] };
+  const count = fill(TEXTS.own.count, { count: results.length });
+  const bound = boundOf(results);
+  if (bound) {
+    const [sign, why] = bound.side === AT_MOST ? ["≤", TEXTS.own.at_floor] : ["≥", TEXTS.own.at_ceiling];
+    const words = [element("strong", {}, TEXTS.own.bound), count];
+    return { number: `${sign}\u00a0${whole(bound.limit)}`, words, below: [element("p", {}, why)] };
+  }
+  const own = estimate(results);
+  const words = [element("strong", {}, `${TEXTS.words.interval} ${range(own)}`), count];
+  return { number: whole(own.score), words, below: details(results, own) };
+}
+
+function warning({ odd, against, tooLow }) {
+  const names = { odd: odd.name, others: against.map(({ name }) => name).join(", ") };
+  return element("p", { role: "alert" }, element("b", {}, fill(TEXTS.own[tooLow ? "too_low" : "too_high"], names)));
+}
+
 {
   const form = document.getElementById("results");
   function update() {
     const results = entered(form);
-    const own = results.length ? estimate(results) : null;
-    const summary = own
-      ? [
-          element("strong", {}, `${TEXTS.words.interval} ${range(own)}`),
-          fill(TEXTS.own.count, { count: results.length }),
-        ]
-      : [TEXTS.own.empty];
-    document
-      .getElementById("headline")
-      .replaceChildren(element("b", {}, own ? whole(own.score) : "–"), element("p", {}, ...summary));
-    document.getElementById("estimate").replaceChildren(...(own ? details(results, own) : []));
+    const { number, words, below } = readout(results);
+    document.getElementById("headline").replaceChildren(element("b", {}, number), element("p", {}, ...words));
+    document.getElementById("estimate").replaceChildren(...disagreements(results).map(warning), ...below);
     // The fragment, unlike the query, is never sent to the server.
     remember(location.search, stateOf(form));
   }
