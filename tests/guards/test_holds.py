@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.guards.worlds import MODELS, START, World, definition
-from thetaboard.guards import waiting
+from thetaboard.update import status
 from thetaboard.values.reasons import ThetaboardError
 
 
@@ -149,11 +149,37 @@ def test_nothing_is_confirmed_while_the_source_fails(jumped):
     assert jumped.after(hours=1).held() == {}
 
 
-def test_a_timer_that_runs_out_during_a_command_is_due_at_the_next_update(jumped):
-    jumped.refresh("lab")
-    jumped.after(hours=5).now += timedelta(hours=2)
-    assert jumped.decide().held() == JUMP
-    assert jumped.due() <= jumped.now
+@pytest.mark.parametrize(("by", "held"), [(0.1, False), (0.11, True), (-0.11, True)])
+def test_a_run_that_no_method_chooses_is_checked_too(world, by, held):
+    world.publish("math", {"m30@low": 0.3})
+    assert world.after(hours=1).held() == {}
+    world.shift("math", ["m30@low"], by)
+    assert world.after(hours=1).held() == ({("math", "m30"): "held-jump"} if held else {})
+    assert min(run.score for run in world.state.benchmarks["math"].accepted if run.model == "m30") == pytest.approx(
+        0.3 if held else 0.3 + by
+    )
+
+
+@pytest.mark.parametrize(
+    ("setting", "by", "held"), [("low", -0.3, False), ("low", 0.11, True), ("high", -0.11, True), ("high", 0.1, False)]
+)
+def test_a_run_at_a_new_setting_may_lie_far_only_below_an_earlier_setting(world, setting, by, held):
+    world.publish("essay", {f"m30@{setting}": world.listed["essay"]["m30"] + by})
+    assert bool(world.after(hours=1).held()) == held
+
+
+def test_a_held_run_does_not_delay_the_models_other_settings(world):
+    world.publish("math", {"m30@low": 0.3})
+    world.after(hours=1).shift("math", ["m30@low"], 0.2)
+    world.shift("math", ["m30"], 0.02)
+    assert world.after(hours=1).held() == {("math", "m30"): "held-jump"}
+    assert world.accepted("math")["m30"] == world.listed["math"]["m30"]
+
+
+def test_a_lower_setting_is_an_outlier_against_the_models_results_at_that_setting(world):
+    world.add("m39@low", 1, ["quiz", "chess", "code"])
+    world.after(hours=1).publish("math", {"m39@low": 0.02})
+    assert world.after(hours=1).held() == {("math", "m39"): "held-outlier"}
 
 
 @pytest.mark.parametrize(("apart", "confirmed"), [(0.02, True), (0.021, False)])
@@ -189,9 +215,9 @@ def test_the_operator_is_alerted_seven_days_after_the_first_hold(jumped):
 
 
 def test_the_status_gives_both_values_and_the_command(jumped):
-    (status,) = waiting.held(jumped.turn)
-    assert (status.score, status.published) == (jumped.listed["math"]["m20"], jumped.accepted("math")["m20"])
-    assert status.command == "thetaboard review release m20 math"
+    (held,) = status.held(jumped.state, jumped.upstream)
+    assert (held.score, held.published) == (jumped.listed["math"]["m20"], jumped.accepted("math")["m20"])
+    assert held.command == "thetaboard review release m20 math"
 
 
 @pytest.mark.parametrize(("which", "left"), [(("m20", "math"), 3), (("m20",), 2), ((), 0)])

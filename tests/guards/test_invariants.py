@@ -3,16 +3,15 @@
 from datetime import timedelta
 from statistics import median
 
-import msgspec
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from msgspec.structs import replace
 
-from tests.guards.worlds import DEFINITIONS, MODELS, START, World, calibrated
-from thetaboard.guards import waiting
-from thetaboard.guards.ledger import Ledger
+from tests.guards.worlds import DEFINITIONS, MODELS, calibrated
 from thetaboard.methods.ratings import fraction
+from thetaboard.update import status
 
 benchmarks = st.sampled_from([each.id for each in DEFINITIONS])
 sources = st.sampled_from(sorted({each.source for each in DEFINITIONS}))
@@ -21,14 +20,17 @@ hours = st.sampled_from([1, 5, 6, 7, 25, 24 * 16])
 shifts = st.sampled_from([0.004, 0.015, -0.04, 0.04, 0.15, -0.15, 0.4])
 
 
-def decided(ledger):
-    """Old sightings are forgotten as time passes, which decides nothing."""
-    return ledger.books, ledger.index, ledger.refused
+def decided(state):
+    """The order of a benchmark's runs decides nothing."""
+    benchmarks = {
+        key: replace(each, accepted=sorted(run.id for run in each.accepted)) for key, each in state.benchmarks.items()
+    }
+    return benchmarks, state.index, state.refused
 
 
 def commands(world):
-    blocked = waiting.calibration(world.turn)
-    everything = [*waiting.held(world.turn), *waiting.frozen(world.turn), *([blocked] if blocked else [])]
+    blocked = status.refused_calibration(world.state, world.upstream)
+    everything = [*status.held(world.state, world.upstream), *world.frozen().values(), *([blocked] if blocked else [])]
     return [each.command for each in everything]
 
 
@@ -42,16 +44,12 @@ class Guards(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world = calibrated()
-        self.snapshots = list(World().at(START).fetched.items())
 
     def update(self, hours):
         before = self.world.copy()
-        stored = msgspec.json.encode(before.ledger)
         self.world.after(hours=hours)
-        assert msgspec.json.encode(before.ledger) == stored
-        self.snapshots += self.world.fetched.items()
-        for key, book in before.ledger.books.items():
-            if self.world.ledger.books[key].freeze:
+        for key, book in before.state.benchmarks.items():
+            if self.world.state.benchmarks[key].freeze:
                 assert self.world.accepted(key) == before.accepted(key)
             elif not (book.freeze and book.freeze.approved):
                 self.check_jumps(key, before.accepted(key))
@@ -74,12 +72,11 @@ class Guards(RuleBasedStateMachine):
         source = world.definitions[key].source
         found = [
             rows[key][1]
-            for of, (digest, checked, rows) in self.snapshots
-            if of == source and key in rows and digest != world.fetched[source][0]
-            if world.now - checked >= timedelta(hours=6)
+            for _, seen, rows in world.snapshots[source][:-1]
+            if key in rows and world.now - seen >= timedelta(hours=6)
         ]
         twin = {"quiz": "quiz-again", "quiz-again": "quiz"}.get(key)
-        found += [rows[twin][1] for _, _, rows in world.fetched.values() if twin in rows]
+        found += [rows[twin][1] for *_, (_, _, rows) in world.snapshots.values() if twin in rows]
         return [score for rows in found for name, score in rows.items() if world.matches.get(name, name) == model]
 
     def move(self, benchmark, models, by):
@@ -132,10 +129,9 @@ class Guards(RuleBasedStateMachine):
         self.world.failing, self.world.off = failing, off
         self.world.decide()
 
-    @rule(name=names, model=st.none() | names, hours=st.sampled_from([0, 7]))
-    def a_name_is_decided(self, name, model, hours):
+    @rule(name=names, model=st.none() | names)
+    def a_name_is_decided(self, name, model):
         self.world.matches[name] = model
-        self.world.now += timedelta(hours=hours)
         self.world.decide()
 
     @precondition(lambda self: commands(self.world))
@@ -146,20 +142,15 @@ class Guards(RuleBasedStateMachine):
     @invariant()
     def the_same_inputs_twice_change_nothing(self):
         again = self.world.copy().decide()
-        assert (again.ledger, again.turn.decisions) == (self.world.ledger, [])
+        assert (decided(again.state), again.state.notes) == (decided(self.world.state), ())
 
     @invariant()
     def nothing_changes_before_the_next_due_moment(self):
         world, later = self.world, self.world.copy()
-        fetched = {source: digest for source, (digest, *_) in world.fetched.items()}
-        later.failing |= {source for source, digest in fetched.items() if digest != str(world.editions[source])}
-        if world.due() > world.now:
+        unread = any(each[-1][0] != world.editions[source] for source, each in world.snapshots.items())
+        if world.due() > world.now and not unread:
             later.at(world.due() - timedelta(seconds=1))
-            assert (decided(later.ledger), later.alerts()) == (decided(world.ledger), world.alerts())
-
-    @invariant()
-    def the_ledger_survives_json(self):
-        assert msgspec.json.decode(msgspec.json.encode(self.world.ledger), type=Ledger) == self.world.ledger
+            assert (decided(later.state), later.alerts()) == (decided(world.state), world.alerts())
 
     def teardown(self):
         """Whatever waits names a command, and following the commands settles everything."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from tests.guards.worlds import MODELS, NEXT_MONTH, START, World, definition
-from thetaboard.guards import recalibration, versions
+from thetaboard.guards import calibration as recalibration
 from thetaboard.values.boards import SiIqBoard, SiIqModel
 from thetaboard.values.reasons import Refusal, reason
 
@@ -39,8 +39,8 @@ def test_the_first_calibration_waits_for_enough_data_and_then_needs_no_command()
     everything, world.listed = world.listed, {"math": world.listed["math"]}
     assert (world.at(START).board().models, world.refusal()[1]) == ((), None)
     assert world.board().refusal
-    before = world.ledger
-    assert world.after(hours=1).ledger == before
+    before = world.state.refused
+    assert (world.after(hours=1).state.refused, world.state.notes) == (before, ())
     world.listed = everything
     world.refresh("lab", "router")
     assert (world.after(hours=1).version, world.refusal()) == ("1.0.0", None)
@@ -115,7 +115,7 @@ def test_a_refusal_by_the_method_itself_stands_beyond_override(world, monkeypatc
     def refuse(table, reference):
         raise Refusal(reason("unfitted", "It cannot be fitted."))
 
-    monkeypatch.setattr(versions, "calibrate", refuse)
+    monkeypatch.setattr(recalibration, "calibrate", refuse)
     assert world.at(NEXT_MONTH).accept_calibration().refusal() == (["unfitted"], MAJOR)
     assert world.version == "1.0.0"
 
@@ -147,14 +147,14 @@ def test_the_operator_accepts_a_recalibration_that_only_moves_the_board():
     world = with_waiting_benchmark(ranks=5).at(NEXT_MONTH)
     assert world.refusal() == (["ranked-count"], ACCEPT)
     assert (world.accept_calibration().version, world.refusal(), world.alerts()) == ("1.1.0", None, [])
-    assert [why.code for why in world.ledger.index.releases[-1].overridden] == ["ranked-count"]
+    assert [why.code for why in world.state.index.releases[-1].overridden] == ["ranked-count"]
     assert [each.by for each in world.logged("ranked-count")] == ["automatic", "operator"]
 
 
 def test_a_refused_recalibration_is_tried_again_after_a_day(world):
     world.off.add("arena")
     world.at(NEXT_MONTH).after(days=1).off.clear()
-    assert (world.ledger.refused.since, world.ledger.refused.tried) == (NEXT_MONTH, world.now)
+    assert (world.state.refused.since, world.state.refused.tried) == (NEXT_MONTH, world.now)
     assert world.after(hours=23, minutes=59).version == "1.0.0"
     assert world.due() == world.now + timedelta(minutes=1)
     assert (world.after(minutes=1).version, world.refusal()) == ("1.1.0", None)
@@ -169,7 +169,7 @@ def test_a_refusal_on_the_last_day_does_not_delay_the_next_month(world):
 def test_a_correction_is_a_reason_to_try_again_at_once(world):
     world.matches["m00"] = None
     world.at(NEXT_MONTH).matches["m01"] = None
-    assert world.after(hours=1).ledger.refused.since == NEXT_MONTH
+    assert world.after(hours=1).state.refused.since == NEXT_MONTH
     world.matches.clear()
     assert (world.decide().version, world.refusal()) == ("1.1.0", None)
 

@@ -74,4 +74,4 @@ def test_a_benchmark_that_passes_to_another_source_starts_afresh(world):
     world.off.add("school")
     world.publish("essay", {"m00": 0.9})
     assert world.after(hours=1).after(hours=1).accepted("essay") == world.listed["essay"]
-    assert world.ledger.books["essay"].definition.source == "college"
+    assert world.state.benchmarks["essay"].definition.source == "college"

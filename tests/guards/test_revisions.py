@@ -258,15 +258,15 @@ def test_a_changed_definition_freezes_its_benchmark_until_the_operator_approves(
     world.redefine("math", **facts)
     assert world.after(hours=1).alerts() == [("math", "frozen-definition")]
     assert world.confirm("lab").frozen().keys() == {"math"}
-    assert world.ledger.books["math"].definition == before
-    assert world.approve("math").ledger.books["math"].definition == world.definitions["math"]
+    assert world.state.benchmarks["math"].definition == before
+    assert world.approve("math").state.benchmarks["math"].definition == world.definitions["math"]
     assert (world.version, world.frozen()) == ("1.1.0", {})
 
 
 def test_a_new_name_or_page_is_no_new_definition(world):
     world.redefine("math", name="Mathematics", page="https://example.org")
     assert world.after(hours=1).frozen() == {}
-    assert world.ledger.books["math"].definition.name == "Mathematics"
+    assert world.state.benchmarks["math"].definition.name == "Mathematics"
 
 
 @pytest.mark.parametrize(("moved", "frozen"), [(0, False), (2, False), (12, True)])

@@ -11,7 +11,7 @@ from thetaboard.values.reasons import ThetaboardError
 def test_each_kind_of_version_resets_the_smaller_numbers(world):
     world.matches["m01"] = None
     world.decide().at(NEXT_MONTH).matches.clear()
-    releases = world.decide().major_version().ledger.index.releases
+    releases = world.decide().major_version().state.index.releases
     assert [each.version for each in releases] == ["1.0.0", "1.0.1", "1.1.0", "1.1.1", "2.0.0"]
     assert [each.by for each in world.logged("release-major")] == ["operator"]
 

@@ -9,15 +9,15 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from thetaboard.guards import operator, waiting
-from thetaboard.guards.ledger import Ledger, Listing, Offer, Situation
-from thetaboard.guards.recalibration import si_iq_board
-from thetaboard.guards.rematch import rematch
-from thetaboard.guards.step import advance
-from thetaboard.guards.turn import Turn
+from thetaboard.guards import operator
+from thetaboard.guards.calibration import index_board
+from thetaboard.guards.guard import guard, switch_and_recalibrate
+from thetaboard.guards.states import EarlierSnapshot, Listed, State
 from thetaboard.methods.si_iq.ability import estimate, surprise
-from thetaboard.values.sources import Definition, Layout, Role, Source
-from thetaboard.values.tables import Model, Result
+from thetaboard.update import status
+from thetaboard.values.matches import MatchedRun
+from thetaboard.values.sources import Definition, Layout, Origin, Role, Run, supersedes
+from thetaboard.values.tables import Model
 
 START = datetime(2026, 3, 2, 12, tzinfo=UTC)
 NEXT_MONTH = datetime(2026, 4, 1, 6, tzinfo=UTC)
@@ -54,7 +54,7 @@ class World:
 
     def __init__(self):
         noise = random.Random(0)
-        self.now, self.ledger, self.log = START, Ledger(), []
+        self.now, self.state, self.log = START, State(models=Catalogue()), []
         self.definitions = {each.id: each for each in DEFINITIONS}
         self.listed = {
             key: {
@@ -64,7 +64,7 @@ class World:
             for key in self.definitions
         }
         self.matches, self.rejected, self.failing, self.off = {}, set(), set(), set()
-        self.editions, self.fetched = defaultdict(int), {}
+        self.editions, self.snapshots, self.reparsed = defaultdict(int), defaultdict(list), set()
 
     def publish(self, benchmark, scores):
         """A new snapshot of the benchmark's source. A score of None takes the row out."""
@@ -101,27 +101,33 @@ class World:
         for source in {each.source for each in self.definitions.values()} - self.failing:
             own = [key for key in self.listed if self.definitions[key].source == source]
             rows = {key: (self.definitions[key], dict(self.listed[key])) for key in own}
-            self.fetched[source] = (str(self.editions[source]), now, rows)
+            earlier, edition, seen = self.snapshots[source], self.editions[source], now
+            if earlier and earlier[-1][0] == edition:
+                _, seen, before = earlier.pop()
+                self.reparsed |= {source} if before != rows else set()
+            earlier.append((edition, seen, rows))
         return self.decide()
 
-    def decide(self, act=lambda turn: None, override=False):
+    def decide(self, decision=None):
         """A pass without a fetch, as for an operator's command."""
-        turn = Turn(self.ledger, self.situation())
-        rematch(turn, self.listings)
-        act(turn)
-        advance(turn, override)
-        self.turn, self.ledger = turn, turn.ledger
-        self.log += turn.decisions
+        self.upstream = {key: each for source in self.snapshots.keys() - self.off for key, each in self.lists(source)}
+        stored = (run.run for each in self.state.benchmarks.values() for run in (*each.accepted, *each.set_aside))
+        state = replace(self.state, declared=dict(self.definitions), notes=())
+        state = guard(state, self.upstream, {run.id: run for run in self.matched(stored)}, self.now)
+        if decision:
+            state = switch_and_recalibrate(decision(state, self.upstream, self.now), self.upstream, self.now)
+        self.state, self.reparsed = state, set()
+        self.log += state.notes
         return self
 
     def release(self, model=None, benchmark=None):
-        return self.decide(lambda turn: operator.release(turn, model, benchmark))
+        return self.decide(lambda state, upstream, now: operator.release(state, upstream, model, benchmark))
 
     def approve(self, *benchmarks):
-        return self.decide(lambda turn: operator.approve(turn, benchmarks or None))
+        return self.decide(lambda state, upstream, now: operator.approve(state, upstream, benchmarks))
 
     def accept_calibration(self):
-        return self.decide(override=True)
+        return self.decide(lambda *arguments: switch_and_recalibrate(*arguments, override=True))
 
     def major_version(self):
         return self.decide(operator.start_major_version)
@@ -131,71 +137,77 @@ class World:
         self.refresh(*sources)
         return self.after(hours=6)
 
-    def situation(self):
-        offers = {
-            source: Offer(
-                source=Source(
-                    id=source, name=source, page="", terms="open", credit="", keeps_expired=source == "router"
-                ),
-                digest=digest,
-                checked=checked,
-                definitions={key: each for key, (each, _) in rows.items()},
-                listings={
-                    key: self.listings(each, [f"{name}={score}" for name, score in scores.items()])
-                    for key, (each, scores) in rows.items()
-                },
+    def lists(self, source):
+        *older, (_, seen, rows) = self.snapshots[source]
+        earlier = next((each for each in reversed(older) if self.now - each[1] >= timedelta(hours=6)), None)
+        known = {
+            key: each.definition for key, each in self.state.benchmarks.items() if each.definition.source == source
+        }
+        for key, of in (known | {key: each for key, (each, _) in rows.items()}).items():
+            runs, stale = self.runs(rows, key), source in self.failing
+            wrong = [run for run in runs if (key, run.run.name, run.score) in self.rejected]
+            retired = key not in rows and (not of.scored or any(supersedes(new, of) for new, _ in rows.values()))
+            listed = Listed(
+                definition=of,
+                runs=tuple(run for run in runs if run not in wrong),
+                rejected=frozenset(run.model for run in wrong),
+                seen=seen,
+                earlier=EarlierSnapshot(earlier[1], self.runs(earlier[2], key)) if earlier and not stale else None,
+                stale=stale,
+                keeps_expired=source == "router" or retired,
+                reparsed=source in self.reparsed,
             )
-            for source, (digest, checked, rows) in self.fetched.items()
-            if source not in self.off
-        }
-        return Situation(now=self.now, models=Catalogue(), declared=dict(self.definitions), offers=offers)
+            yield key, listed
 
-    def listings(self, of, runs):
-        """A run is `name=score`. A name is its model unless `matches` says otherwise, and the best run counts."""
-        by_model = defaultdict(list)
-        for run in sorted(runs):
-            name = run.partition("=")[0]
+    def runs(self, rows, key):
+        of, scores = rows.get(key, (None, {}))
+        facts = {"benchmark": key, "row": {}, "origin": Origin("", "", "")}
+        return self.matched(Run(source=of.source, name=name, score=score, **facts) for name, score in scores.items())
+
+    def matched(self, runs):
+        """A name is its model, unless `matches` says otherwise. It may end in a setting: `m20@low`."""
+        found = []
+        for run in runs:
+            name, _, setting = run.name.partition("@")
             if model := self.matches.get(name, name):
-                by_model[model] += [] if (of.id, run) in self.rejected else [run]
-        method = "si-iq" if of.si_iq else "domain-weighted"
-        best = {model: max(float(run.partition("=")[2]) for run in runs) for model, runs in by_model.items() if runs}
-        return {
-            model: Listing(tuple(runs), {method: Result(model, of.id, best[model])} if runs else {})
-            for model, runs in by_model.items()
-        }
+                found.append(MatchedRun(run, model, setting or "default", id=f"{run.benchmark}/{run.name}={run.score}"))
+        return tuple(found)
 
     def reject(self, benchmark, name):
         """Re-reading finds that the row does not say what was parsed."""
-        self.rejected.add((benchmark, f"{name}={self.listed[benchmark][name]}"))
+        self.rejected.add((benchmark, name, self.listed[benchmark][name]))
 
     def accepted(self, benchmark):
-        listings = self.ledger.books[benchmark].accepted.items()
-        return {model: score for model, listing in listings for score in listing.scores.values()}
+        """Each model's best score."""
+        return {
+            run.model: run.score for run in sorted(self.state.benchmarks[benchmark].accepted, key=lambda r: r.score)
+        }
 
     def results(self, model):
-        return {key: self.accepted(key)[model] for key in self.ledger.books if model in self.accepted(key)}
+        return {key: self.accepted(key)[model] for key in self.state.benchmarks if model in self.accepted(key)}
 
     def held(self):
-        return {(each.benchmark, each.slug): each.reason.code for each in waiting.held(self.turn)}
+        return {(each.benchmark, each.slug): each.reason.code for each in status.held(self.state, self.upstream)}
 
     def frozen(self):
-        return {each.benchmark: each for each in waiting.frozen(self.turn)}
+        return {each.benchmark: each for each in status.frozen(self.state, self.upstream)}
 
     def refusal(self):
-        blocked = waiting.calibration(self.turn)
+        blocked = status.refused_calibration(self.state, self.upstream)
         return blocked and ([why.code for why in blocked.reasons], blocked.command)
 
     def alerts(self):
-        return [(subject, why.code) for subject, _, why in waiting.overdue(self.turn)]
+        return [(note.subject, note.reason.code) for note, _ in status.overdue(self.state, self.upstream, self.now)]
 
     def due(self):
-        return waiting.next_due(self.turn)
+        replaced = [seen for snapshots in self.snapshots.values() for _, seen, _ in snapshots[:-1]]
+        return status.next_due(self.state, self.upstream, {}, replaced, self.now)
 
     def logged(self, code):
         return [each for each in self.log if each.reason.code == code]
 
     def board(self):
-        return si_iq_board(self.ledger, self.turn.situation)
+        return index_board(self.state)
 
     def scores(self):
         return {model.slug: model.score for model in self.board().models}
@@ -206,7 +218,7 @@ class World:
 
     @property
     def calibration(self):
-        return self.ledger.index.calibration
+        return self.state.index.calibration
 
     def score_at(self, deviations, model, benchmark):
         """The score that lies this far from what the model's other results predict."""
@@ -220,8 +232,8 @@ class World:
         return solve(score, max(self.scores().values()) + points, 0, 8)
 
     def copy(self):
-        """A pass never writes to the ledger that it is given, so copies can share it."""
-        shared = (self.ledger, self.turn, *self.definitions.values(), *self.log)
+        """The state is frozen, so copies can share it."""
+        shared = (self.state, self.upstream, *self.definitions.values(), *self.log)
         return deepcopy(self, {id(each): each for each in shared})
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from thetaboard.api.workspace import Workspace
+from thetaboard.api.stored import StoredWorkspace
 from thetaboard.identity.slugs import slugs_for
 from thetaboard.methods.registry import configured
 from thetaboard.placement.benchmarks import Benchmarks
@@ -17,7 +17,7 @@ UNNAMED = "Your model"
 
 
 def place(
-    workspace: Workspace,
+    workspace: StoredWorkspace,
     *inputs: Input,
     name: str | None = None,
     model: str | None = None,

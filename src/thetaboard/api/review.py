@@ -1,139 +1,193 @@
 """The operator's side of a workspace. Each decision is logged, and rebuilds the site at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from datetime import date
-from typing import TYPE_CHECKING
+from datetime import date, datetime
 
-from msgspec import structs
+from msgspec.structs import asdict, replace
 
-from thetaboard.archive import log, published
+from thetaboard.api.stored import StoredWorkspace
 from thetaboard.guards import operator
-from thetaboard.guards.recalibration import si_iq_board
-from thetaboard.guards.turn import Turn
-from thetaboard.guards.waiting import ACCEPT_CALIBRATION
+from thetaboard.guards.calibration import index_board
+from thetaboard.guards.guard import guard
+from thetaboard.guards.states import Note, State, Upstream
 from thetaboard.identity.lookup import find_model
-from thetaboard.pipeline import naming
-from thetaboard.pipeline.deciding import Order, decide
-from thetaboard.pipeline.intake import accept_smaller
-from thetaboard.pipeline.job import Job
-from thetaboard.pipeline.matching import stored_resolver
-from thetaboard.pipeline.settling import settle
-from thetaboard.pipeline.slots import good_snapshot
-from thetaboard.pipeline.waiting_names import waiting_names
-from thetaboard.values.reasons import ThetaboardError
+from thetaboard.identity.resolver import Resolver
+from thetaboard.record import log
+from thetaboard.record.facts import Facts, Receipt, Record
+from thetaboard.update import intake, matching, steps
+from thetaboard.values.matches import NameDecision
+from thetaboard.values.names import MAX_NAME
+from thetaboard.values.reasons import Reason, ThetaboardError, reason
 from thetaboard.values.reports import CalibrationPreview, Outcome, Review
-from thetaboard.values.sources import Setting, Version
+from thetaboard.values.sources import Setting, Snapshot, Version
 from thetaboard.values.status import Decision
 from thetaboard.views.changes import moves
 
-if TYPE_CHECKING:
-    from thetaboard.api.workspace import Workspace
-
 
 class Reviewer:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: StoredWorkspace) -> None:
         self._workspace = workspace
 
     def __call__(self) -> Review:
         """Everything that waits."""
-        with self._workspace.reading() as store:
-            status = store.get(published.STATUS)
-            listed = {each.id: store.get(good_snapshot(each.id)) for each in status.sources if each.state != "disabled"}
-            return Review(**structs.asdict(status), names=waiting_names(listed, stored_resolver(store)[1]))
+        snapshots, resolver = self._listed()
+        return Review(**asdict(self._workspace.status()), names=matching.waiting_names(snapshots.values(), resolver))
 
     def spellings(self, name: str, *, source: str | None = None) -> tuple[str, ...]:
         """The names in the sources' current data that read as `name` does."""
-        with self._workspace.reading() as store:
-            key = stored_resolver(store)[1].spelling_key
-            sources = [source] if source else [each.id for each in store.get(published.STATUS).sources]
-            names = {run.name for each in sources for run in store.get(good_snapshot(each)).runs}
+        snapshots, resolver = self._listed()
+        names = {run.name for key, each in snapshots.items() if source in (None, key) for run in each.runs}
+        key = resolver.spelling_key
         return tuple(sorted(each for each in names if key(each, source) == key(name, source)))
 
     def log(self, limit: int = 50) -> tuple[Decision, ...]:
         """The newest decisions first."""
-        with self._workspace.reading() as store:
-            return tuple(log.newest(store, limit))
+        with self._workspace.reading() as database:
+            return log.newest(database, limit)
 
     def confirm(self, name: str, model: str, *, source: str | None = None, setting: Setting | None = None) -> Outcome:
-        return self._decide(lambda job: naming.confirm(job, name, model, source, setting))
+        self._workspace.require_source(source)
+        return self._on_facts(lambda facts: _confirmed(facts, name, model, source, setting))
 
     def reject(self, name: str, *, source: str | None = None) -> Outcome:
-        return self._decide(lambda job: naming.reject(job, name, source))
+        self._workspace.require_source(source)
+        decision = NameDecision(name=_checked(name), source=source, model=None)
+        why = reason("operator-rejected", "Rejected: it matches no model.")
+        return self._on_facts(lambda facts: _decided(facts, decision, why))
 
     def add(
         self, name: str, *, developer: str | None = None, released: date | None = None, open_weights: bool | None = None
     ) -> Outcome:
         """Adds a model that the catalogue does not list yet."""
         version = Version(id=name, group=name, released=released, developer=developer, open_weights=open_weights)
-        return self._decide(lambda job: naming.add(job, version))
+        return self._on_facts(lambda facts: _added(facts, version))
 
     def undo(self, name: str) -> Outcome:
         """Takes back `confirm`, `reject` or `add`."""
-        return self._decide(lambda job: naming.undo(job, name))
+        return self._on_facts(lambda facts: _undone(facts, name))
 
     def release(self, model: str | None = None, benchmark: str | None = None) -> Outcome:
         """Accepts held values: all of them, or a model's, or one."""
 
-        def act(turn: Turn) -> None:
-            operator.release(turn, find_model(turn.situation.models, model).slug if model else None, benchmark)
+        def release(state: State, upstream: Upstream, now: datetime) -> State:
+            return operator.release(state, upstream, model and find_model(state.models, model).slug, benchmark)
 
-        return self._decide(order=Order(act=act))
+        return self._on_results(release)
 
     def approve(self, *benchmarks: str) -> Outcome:
         """Approves the current values of these frozen benchmarks, or of all."""
-        return self._decide(order=Order(act=lambda turn: operator.approve(turn, benchmarks or None)))
+        return self._on_results(lambda state, upstream, now: operator.approve(state, upstream, benchmarks))
 
     def accept_source(self, source: str) -> Outcome:
         """Takes a source's shrunken snapshot as the new normal."""
-        return self._decide(lambda job: accept_smaller(job, source))
+        with self._workspace.writing() as (database, settings, now):
+            record = Record(database)
+            facts, smaller = record.read(), database.cached(f"shrunk/{source}", tuple[Receipt, Snapshot])
+            if not (smaller and any(fault.source == source and fault.size for fault in facts.faults)):
+                raise ThetaboardError(
+                    f"No smaller snapshot of {source} is waiting. `thetaboard status` shows each source."
+                )
+            facts = _noted(facts, source, reason("smaller-accepted", "The smaller data is the new normal."))
+            facts = intake.with_snapshot(facts, *smaller, (), now)
+            return steps.decide(record, facts, _nothing, settings, now, self._workspace.progress)
 
     def calibration(self) -> CalibrationPreview:
         """What `accept_calibration` would change. Nothing is changed."""
-        with self._workspace.writing() as job:
-            _require_overridable(job)
-            start = job.store.savepoint()
-            now = decide(job, None).turn
-            job.store.roll_back(start)
-            then = decide(job, Order(accept_calibration=True)).turn
-        before, after = (si_iq_board(turn.ledger, turn.situation) for turn in (now, then))
+        with self._workspace.writing() as (database, settings, now):
+            record = Record(database)
+            facts, matched = matching.match(record, record.read(), settings, now)
+        state = guard(facts.state, matched.upstream, matched.runs, now)
+        accepted = operator.accept_calibration(state, matched.upstream, now)
+        before, after = index_board(state), index_board(accepted)
         return CalibrationPreview(
             version=after.method_version,
-            objections=then.ledger.index.releases[-1].overridden if then.ledger.index else (),
+            objections=accepted.index.releases[-1].overridden if accepted.index else (),
             added=tuple(sorted({each.name for each in after.benchmarks} - {each.name for each in before.benchmarks})),
             moves=moves(before, after),
         )
 
     def accept_calibration(self) -> Outcome:
-        return self._decide(_require_overridable, Order(accept_calibration=True))
+        return self._on_results(operator.accept_calibration)
 
     def accept_publication(self) -> Outcome:
         """Publishes although ranked models vanished or many scores moved."""
-        return self._decide(_require_stop, Order(accept_publication=True))
+        return self._decide(_require_stop, _nothing, accept_publication=True)
 
     def major_version(self) -> Outcome:
         """Calibrates afresh, archives the last index, and writes a conversion table."""
-        return self._decide(order=Order(act=operator.start_major_version, accept_publication=True))
+        return self._decide(lambda facts: facts, operator.start_major_version, accept_publication=True)
 
-    def _decide(self, prepare: Callable[[Job], None] = lambda job: None, order: Order | None = None) -> Outcome:
-        with self._workspace.writing() as job:
-            prepare(job)
-            return settle(job, order or Order())
+    def _listed(self) -> tuple[dict[str, Snapshot], Resolver]:
+        switched_on = {each.id for each in self._workspace.status().sources if each.state != "disabled"}
+        with self._workspace.reading() as database:
+            record = Record(database)
+            snapshots = {source: each for source, each in record.snapshots().items() if source in switched_on}
+            return snapshots, Resolver(record.catalogue(), record.decisions())
+
+    def _on_facts(self, change: Callable[[Facts], Facts]) -> Outcome:
+        return self._decide(change, _nothing)
+
+    def _on_results(self, decision: Callable[[State, Upstream, datetime], State]) -> Outcome:
+        return self._decide(lambda facts: facts, decision)
+
+    def _decide(
+        self,
+        change: Callable[[Facts], Facts],
+        decision: Callable[[State, Upstream, datetime], State],
+        accept_publication: bool = False,
+    ) -> Outcome:
+        with self._workspace.writing() as (database, settings, now):
+            record, progress = Record(database), self._workspace.progress
+            return steps.decide(record, change(record.read()), decision, settings, now, progress, accept_publication)
 
 
-def _require_overridable(job: Job) -> None:
-    refused = job.store.get(published.STATUS).calibration
-    if refused is None:
-        raise ThetaboardError("No recalibration is waiting to be accepted.")
-    if refused.command != ACCEPT_CALIBRATION:
-        way_out = f" The way forward is `{refused.command}`." if refused.command else ""
-        raise ThetaboardError(f"This refusal cannot be overridden: {refused.reasons[0]}{way_out}")
+def _nothing(state: State, upstream: Upstream, now: datetime) -> State:
+    return state
 
 
-def _require_stop(job: Job) -> None:
-    stopped = job.store.get(published.STATUS).publication
-    if stopped is None:
+def _confirmed(facts: Facts, name: str, model: str, source: str | None, setting: Setting | None) -> Facts:
+    found = find_model(facts.catalogue.models, model)
+    decision = NameDecision(name=_checked(name), source=source, model=found.slug, setting=setting)
+    return _decided(facts, decision, reason("operator-confirmed", "Confirmed as {model}.", model=found.name))
+
+
+def _decided(facts: Facts, new: NameDecision, why: Reason) -> Facts:
+    others = (each for each in facts.decisions if (each.name, each.source) != (new.name, new.source))
+    return _noted(replace(facts, decisions=(*others, new)), new.name, why)
+
+
+def _added(facts: Facts, version: Version) -> Facts:
+    if slug := Resolver(facts.catalogue, facts.decisions).resolve(_checked(version.id)).model:
+        raise ThetaboardError(f"The catalogue has this model already, as {facts.catalogue.models[slug].name} ({slug}).")
+    why = reason("operator-added", "Added to the catalogue.")
+    return _noted(replace(facts, added=(*facts.added, version)), version.id, why)
+
+
+def _undone(facts: Facts, name: str) -> Facts:
+    wanted = name.strip().casefold()
+    decisions = tuple(each for each in facts.decisions if each.name.casefold() != wanted)
+    added = tuple(each for each in facts.added if each.id.strip().casefold() != wanted)
+    if (decisions, added) == (facts.decisions, facts.added):
+        decided = ", ".join([*(each.name for each in decisions), *(each.id for each in added)])
+        raise ThetaboardError(f"There is no decision on {name}. Decided so far: {decided or 'nothing'}.")
+    why = reason("operator-undid", "The decision on this name was undone.")
+    return _noted(replace(facts, decisions=decisions, added=added), name, why)
+
+
+def _require_stop(facts: Facts) -> Facts:
+    if not facts.stops:
         raise ThetaboardError("Publication is not stopped.")
-    if stopped.command is None:
-        raise ThetaboardError(f"This stop cannot be overridden: {stopped.reasons[0]}")
+    for stop in facts.stops:
+        if stop.method is None:
+            raise ThetaboardError(f"This stop cannot be overridden: {stop.reasons[0]}")
+    return facts
+
+
+def _noted(facts: Facts, subject: str, why: Reason) -> Facts:
+    return replace(facts, state=facts.state.noting(Note(subject, why, "operator")))
+
+
+def _checked(name: str) -> str:
+    if not 0 < len(name.strip()) <= MAX_NAME:
+        raise ThetaboardError(f"A name has from 1 to {MAX_NAME} characters.")
+    return name.strip()

@@ -1,1 +1,1 @@
-"""The rules that stand between a source and the boards. Pure: a ledger, offers and the time go in."""
+"""The rules that stand between a source and the boards. Pure: a state, what the sources list and the time go in."""

@@ -1,129 +1,131 @@
-"""Accepting or holding each new or changed result: jumps, outliers and new leaders."""
+"""Accepting, holding and removing runs."""
 
-from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
-from msgspec import structs
+from msgspec.structs import replace
 
-from thetaboard.guards.changes import Change, Standings, si_iq_scores, standings_of
-from thetaboard.guards.confirmation import confirmed_by_other_run, gap
-from thetaboard.guards.leaders import is_leader, leader_doubts
-from thetaboard.guards.ledger import Hold
-from thetaboard.guards.rules import RULES, exceeds
-from thetaboard.guards.turn import Turn
-from thetaboard.methods.si_iq.ability import surprise
+from thetaboard.guards.checks import Change, changes_on, doubts, series
+from thetaboard.guards.rules import RULES
+from thetaboard.guards.states import BenchmarkState, Hold, Listed, Note, State, Upstream
+from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
 
 
-def check_changes(turn: Turn) -> None:
-    changes = _changes(turn)
-    standings = standings_of(turn) if changes else None
-    accepted: Counter[str] = Counter()
-    for _, of_model in sorted(changes.items()):
-        doubts = _doubts(turn, of_model, standings)
-        for change in of_model:
-            if change.benchmark in doubts:
-                _hold(turn, change, doubts[change.benchmark])
-            else:
-                _accept(turn, change)
-                accepted[change.benchmark] += 1
-    for benchmark, count in sorted(accepted.items()):
-        turn.log(benchmark, reason("results-accepted", "New or changed results accepted: {count}.", count=count))
+def follow_sources(state: State, upstream: Upstream) -> State:
+    """Opens the new benchmarks, and marks those whose source is switched off."""
+    known = {each.definition.source for each in state.benchmarks.values()}
+    benchmarks = {key: replace(each, off=key not in upstream) for key, each in state.benchmarks.items()}
+    for key, listed in upstream.items():
+        if key not in benchmarks or benchmarks[key].definition.source != listed.definition.source:
+            first_data = listed.definition.source not in known
+            benchmarks[key] = BenchmarkState(definition=listed.definition, accepted=listed.runs if first_data else ())
+    why = reason("first-data", "The source's first data has nothing to be compared with.")
+    new = sorted({listed.definition.source for listed in upstream.values()} - known)
+    return replace(state, benchmarks=benchmarks).noting(*(Note(source, why) for source in new))
 
 
-def _changes(turn: Turn) -> dict[str, list[Change]]:
-    """By model, the listings whose scores differ from the accepted ones. The others are taken as they are."""
-    changes = defaultdict(list)
-    for book in turn.open_books():
-        changed = set()
-        for model, listing in turn.offered(book).items():
-            before = book.accepted[model].scores if model in book.accepted else {}
-            if listing.runs and listing.scores == before:
-                book.accepted[model] = listing
-            elif listing.results:
-                changes[model].append(Change(book, model, listing))
-                changed.add(model)
-        for model in sorted(book.held.keys() - changed):
-            del book.held[model]
-            why = reason("hold-withdrawn", "The source no longer lists the held value.")
-            turn.log(f"{book.definition.id} / {model}", why)
-    return changes
+def follow_names(state: State, upstream: Upstream, matches: Mapping[str, MatchedRun]) -> State:
+    """Sets an accepted run aside at once when its name matches another model or none, until it matches again."""
+    known = sorted(state.benchmarks.keys() & upstream.keys())
+    return state.updated(_rematched(state.benchmarks[key], upstream[key], matches) for key in known)
 
 
-def _doubts(turn: Turn, changes: list[Change], standings: Standings | None) -> dict[str, Reason]:
-    """By benchmark, why some of one model's changes have to wait."""
-    unconfirmed = [change for change in changes if not _confirmed(turn, change)]
-    doubts = {change.benchmark: why for change in unconfirmed if (why := _standing(change) or _jump(turn, change))}
-    if standings:
-        counting = standings.counting(changes)
-        passing = [change for change in counting if change.benchmark not in doubts]
-        doubts |= _outliers(passing, {change.benchmark for change in unconfirmed}, standings)
-        doubts |= leader_doubts(turn, counting, doubts, standings)
-    return doubts
+def accept_or_hold(state: State, upstream: Upstream, now: datetime) -> State:
+    changes = {key: changes_on(each, state, upstream) for key, each in state.in_use.items() if not each.freeze}
+    doubted = doubts([change for of_benchmark in changes.values() for change in of_benchmark], state)
+    return state.updated(_judged(state.benchmarks[key], upstream[key], changes[key], doubted, now) for key in changes)
 
 
-def _confirmed(turn: Turn, change: Change) -> bool:
-    return bool(change.witnessed(turn)) or confirmed_by_other_run(turn, change.book, change.model)
+def withdrawn(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
+    """The accepted runs that the source took back, or replaced."""
+    current, models = {run.id for run in listed.runs}, {run.model for run in listed.runs}
+    gone = (run for run in benchmark.accepted if run.id not in current)
+    return [run for run in gone if run.model in models or not listed.keeps_expired]
 
 
-def _standing(change: Change) -> Reason | None:
-    why = change.standing_reason
-    return why if why and not is_leader(why) else None
+def with_accepted(benchmark: BenchmarkState, listed: Listed, held: Sequence[Hold]) -> BenchmarkState:
+    """With every listed run accepted but the held ones, and without the runs that they replace."""
+    waiting = {hold.run.id for hold in held}
+    passed, known = [run for run in listed.runs if run.id not in waiting], {run.id for run in benchmark.accepted}
+    new = [run for run in passed if run.id not in known]
+    # While a new value waits, the old one stands in for it.
+    replaced_series = {series(run) for run in new} - {series(hold.run) for hold in held}
+    replaced_models = {run.model for run in new} - {hold.run.model for hold in held}
+    current = {run.id for run in listed.runs}
+    unlisted = [
+        run
+        for run in benchmark.accepted
+        if run.id not in current and series(run) not in replaced_series and run.model not in replaced_models
+    ]
+    return replace(benchmark, accepted=(*passed, *unlisted), held=tuple(held))
 
 
-def _jump(turn: Turn, change: Change) -> Reason | None:
-    before = change.book.accepted.get(change.model)
-    size = gap(turn, change.book, before.scores, change.listing.scores) if before else 0
-    if not exceeds(size, RULES.holds.jump):
-        return None
-    return reason("held-jump", "The score changed by {points} points.", points=round(100 * size, 1))
+def _rematched(benchmark: BenchmarkState, listed: Listed, matches: Mapping[str, MatchedRun]) -> BenchmarkState:
+    def pairs(runs: Sequence[MatchedRun]) -> dict[tuple[str, str], MatchedRun]:
+        return {(run.id, run.model): run for run in runs}
+
+    ever = pairs((*benchmark.accepted, *benchmark.set_aside))
+    today = pairs([matches[key] for key, _ in ever if key in matches])
+    taken = {model for _, model in today.keys() & ever.keys()}
+    current = {run.model for run in listed.runs}
+
+    def stays(pair: tuple[str, str], model: str) -> bool:
+        """For its new model a run is a new result, checked like any other, unless no snapshot can bring it."""
+        out_of_reach = benchmark.freeze is not None or (listed.keeps_expired and model not in current)
+        return pair in ever or (out_of_reach and model not in taken)
+
+    staying = {pair: run for pair, run in today.items() if stays(pair, run.model)}
+    set_aside = tuple(run for pair, run in ever.items() if pair not in staying)
+    why = reason("match-removed", "A run no longer counts as this model's, and was removed.")
+    removed = (model for _, model in pairs(benchmark.accepted).keys() - staying.keys())
+    return replace(benchmark, accepted=tuple(staying.values()), set_aside=set_aside).noting(why, removed)
 
 
-def _outliers(changes: list[Change], unconfirmed: set[str], standings: Standings) -> dict[str, Reason]:
-    """The worst is set aside first, so that one wild value does not cast doubt on the model's other results."""
-    if not changes:
-        return {}
-    accepted, offered = standings.scores.get(changes[0].model, {}), si_iq_scores(changes)
+def _judged(
+    benchmark: BenchmarkState, listed: Listed, changes: Sequence[Change], doubted: Mapping[str, Reason], now: datetime
+) -> BenchmarkState:
+    waiting = [change for change in changes if change.run.id in doubted]
+    passing = [change for change in changes if change.run.id not in doubted]
+    held = [_hold(change, doubted[change.run.id], listed, now) for change in waiting]
+    after = _without_missing(with_accepted(benchmark, listed, held), listed, now)
 
-    def deviations(benchmark: str, score: float) -> float:
-        others = {key: value for key, value in (accepted | offered).items() if key != benchmark}
-        return abs(surprise(standings.calibration, others, benchmark, score) or 0)
-
-    def was_far(benchmark: str) -> bool:
-        return benchmark in accepted and deviations(benchmark, accepted[benchmark]) > RULES.holds.outlier_deviations
-
-    doubts = {}
-    while far := [
-        (size, benchmark)
-        for benchmark in offered.keys() & unconfirmed
-        if (size := deviations(benchmark, offered[benchmark])) > RULES.holds.outlier_deviations
-        and not was_far(benchmark)
-    ]:
-        size, benchmark = max(far)
-        del offered[benchmark]
-        doubts[benchmark] = reason(
-            "held-outlier",
-            "It lies {deviations} standard deviations from what the model's other results predict.",
-            deviations=round(size, 1),
+    for model, why in {change.run.model: doubted[change.run.id] for change in waiting if not change.hold}.items():
+        after = after.noting(why, [model])
+    freed = [change for change in passing if change.hold]
+    still_listed = {series(change.run) for change in changes}
+    after = (
+        after.noting(
+            reason("hold-confirmed", "The held value was confirmed."),
+            (change.run.model for change in freed if change.confirmed),
         )
-    return doubts
-
-
-def _hold(turn: Turn, change: Change, why: Reason) -> None:
-    if change.hold:
-        hold = structs.replace(change.hold, listing=change.listing, reason=why)
-    else:
-        hold = Hold(listing=change.listing, reason=why, since=turn.now, first_seen=turn.first_seen(change.book))
-        turn.log(f"{change.benchmark} / {change.model}", why)
-    change.book.held[change.model] = hold
-
-
-def _accept(turn: Turn, change: Change) -> None:
-    if change.hold:
-        why = (
-            reason("hold-confirmed", "The held value was confirmed.")
-            if _confirmed(turn, change)
-            else reason("hold-outdated", "The source's new value passes the checks.")
+        .noting(
+            reason("hold-outdated", "The source's new value passes the checks."),
+            (change.run.model for change in freed if not change.confirmed),
         )
-        turn.log(f"{change.benchmark} / {change.model}", why)
-        del change.book.held[change.model]
-    change.book.accepted[change.model] = change.listing
+        .noting(
+            reason("hold-withdrawn", "The source no longer lists the held value."),
+            (hold.run.model for hold in benchmark.held if series(hold.run) not in still_listed),
+        )
+    )
+    why = reason("results-accepted", "New or changed results accepted: {count}.", count=len(passing))
+    return after.noting(why) if passing else after
+
+
+def _hold(change: Change, why: Reason, listed: Listed, now: datetime) -> Hold:
+    if change.hold:
+        return replace(change.hold, run=change.run, reason=why)
+    return Hold(run=change.run, reason=why, since=now, first_seen=listed.seen)
+
+
+def _without_missing(benchmark: BenchmarkState, listed: Listed, now: datetime) -> BenchmarkState:
+    waiting = {hold.run.model for hold in benchmark.held}
+    gone = [run for run in withdrawn(benchmark, listed) if run.model not in waiting]
+    missing = {run.id: benchmark.missing.get(run.id, now) for run in gone}
+    wait = timedelta(hours=RULES.holds.removal_hours)
+    removed = {run.id: run.model for run in gone if now - missing[run.id] >= wait and not listed.stale}
+    return replace(
+        benchmark,
+        accepted=tuple(run for run in benchmark.accepted if run.id not in removed),
+        missing={key: since for key, since in missing.items() if key not in removed},
+    ).noting(reason("result-removed", "The source removed this result."), removed.values())

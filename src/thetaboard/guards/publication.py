@@ -2,32 +2,21 @@
 
 from datetime import datetime, timedelta
 
-from msgspec import Struct
-
 from thetaboard.guards.rules import RULES, exceeds
-from thetaboard.values.boards import SiIqBoard, SiIqModel
+from thetaboard.guards.states import Stop
+from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.reasons import Reason, reason
 
 NAMES_SHOWN = 5
 
 
-class Stop(Struct, frozen=True, kw_only=True):
-    reasons: tuple[Reason, ...]
-    affected: frozenset[str]
-    explained: bool
-    """Every affected model's inputs changed."""
-    since: datetime
-    runs: int
-    counted: datetime
-
-
-def check(published: SiIqBoard, new: SiIqBoard, earlier: Stop | None, now: datetime) -> Stop | None:
+def check(published: Board, new: Board, earlier: Stop | None, now: datetime) -> Stop | None:
     """Why `new` may not replace the published board, or None if it may."""
     before, after = ({model.slug: model for model in each.models} for each in (published, new))
     ranked = [slug for slug, model in before.items() if model.rank]
     vanished = [slug for slug in ranked if slug not in after or after[slug].rank is None]
     same_inputs = {slug for slug in before.keys() & after.keys() if _inputs(before[slug]) == _inputs(after[slug])}
-    recalibrated = published.minor_version != new.minor_version
+    recalibrated = published.method_version.split(".")[:2] != new.method_version.split(".")[:2]
     if recalibrated and earlier and not earlier.explained:
         # A recalibration moves every score, which would hide the unexplained change without settling it.
         return earlier
@@ -48,11 +37,22 @@ def check(published: SiIqBoard, new: SiIqBoard, earlier: Stop | None, now: datet
     if explained and runs >= rules.recovery_runs:
         return None
     reasons = _reasons(*([before[slug].name for slug in slugs] for slugs in (vanished, drifted, moved)))
-    return Stop(reasons=reasons, affected=affected, explained=explained, since=since, runs=runs, counted=counted)
+    return Stop(
+        method=new.method,
+        reasons=reasons,
+        affected=affected,
+        explained=explained,
+        since=since,
+        runs=runs,
+        counted=counted,
+    )
 
 
-def _inputs(model: SiIqModel) -> set[tuple[object, ...]]:
-    return {(result.benchmark, result.rating or result.score, result.version_date) for result in model.results}
+def _inputs(model: BoardModel) -> set[tuple[object, ...]]:
+    return {
+        (result.benchmark, result.rating or result.score, getattr(result, "version_date", None))
+        for result in model.results
+    }
 
 
 def _reasons(vanished: list[str], drifted: list[str], moved: list[str]) -> tuple[Reason, ...]:

@@ -1,107 +1,189 @@
-"""Switching a frozen benchmark to its source's new values, in one step with a recalibration."""
+"""Freezing a benchmark that its source re-scored or redefined, and switching it to the new values in one step."""
 
-from hashlib import sha256
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from statistics import median
+from typing import Literal
 
-import msgspec
-from msgspec import structs
+from msgspec.structs import replace
 
-from thetaboard.guards import recalibration
-from thetaboard.guards.confirmation import witnessed
-from thetaboard.guards.freezes import rescored
-from thetaboard.guards.leaders import held_leaders
-from thetaboard.guards.ledger import Book
-from thetaboard.guards.removals import withdrawn
-from thetaboard.guards.turn import Turn
-from thetaboard.values.reasons import reason
+from thetaboard.guards import calibration
+from thetaboard.guards.checks import agree, gap_on, is_leader, nearest, new_values
+from thetaboard.guards.holds import withdrawn
+from thetaboard.guards.rules import RULES, exceeds
+from thetaboard.guards.states import BenchmarkState, Freeze, Listed, Refused, State, Upstream, by_model
+from thetaboard.values.matches import MatchedRun
+from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.sources import Definition
+
+Result = tuple[str, str]
+"""A model at a setting."""
 
 
-def revised(turn: Turn, book: Book) -> list[str]:
-    """The models whose values wait for the switch: the re-scored, and those that arrived with the revision."""
-    listed = book.freeze.listed if book.freeze else frozenset()
-    arrived = [
-        model
-        for model, listing in turn.offered(book).items()
-        if model in listed and listing.results and not _has_result(book, model)
+def freeze_or_thaw(state: State, upstream: Upstream, now: datetime) -> State:
+    return state.updated(_watched(each, upstream[key], now) for key, each in state.in_use.items())
+
+
+def switch_ready(state: State, upstream: Upstream, now: datetime, override: bool) -> State:
+    """Together if possible, so that one recalibration serves all, and otherwise each that can go alone."""
+    keys = [
+        key
+        for key, each in state.in_use.items()
+        if each.freeze and is_ready(each, upstream[key])
+        if override or calibration.may_retry(state, each.freeze.refused, now)
     ]
-    return sorted([*rescored(turn, book), *arrived])
+    if not keys:
+        return state
+    together = _switch(state, upstream, keys, now, override)
+    freeze = together.benchmarks[keys[0]].freeze
+    if freeze is None or len(keys) == 1:
+        return together
+    for key in keys:
+        state = _switch(state, upstream, [key], now, override)
+    # The operator is shown the recalibration that accepting would put in force.
+    none_switched = all(state.benchmarks[key].freeze for key in keys)
+    return together if none_switched and freeze.refused and freeze.refused.overridable else state
 
 
-def unconfirmed(turn: Turn, book: Book) -> list[str]:
-    if book.freeze is None or _approved(turn, book):
+def revised(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
+    """The values that wait for the switch: those of re-scored models, and those that arrived with the revision."""
+    before, after = _results(benchmark.accepted), _results(listed.runs)
+    then = benchmark.freeze.models if benchmark.freeze else frozenset()
+    arrived = {model for model, _ in after.keys() - before.keys()} & then
+    models = arrived | {model for model, _ in _rescored(benchmark, listed, RULES.revisions.change)}
+    return [run for run in listed.runs if run.model in models]
+
+
+def unconfirmed(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
+    if benchmark.freeze is None or _approved(benchmark, listed):
         return []
-    return [model for model in revised(turn, book) if not witnessed(turn, book, model, book.freeze.first_seen)]
-
-
-def ready(turn: Turn, book: Book) -> bool:
-    """A new definition needs the operator. New values need the operator or a later snapshot."""
-    return _approved(turn, book) if book.freeze and book.freeze.kind == "definition" else not unconfirmed(turn, book)
-
-
-def values_digest(turn: Turn, book: Book) -> str:
-    """An approval covers what the operator saw, and lapses if the source changes it again."""
-    scores = {model: turn.offered(book)[model].scores for model in revised(turn, book)}
-    seen = (turn.offered_definition(book), scores, sorted(_leaving(turn, book)))
-    return sha256(msgspec.json.encode(seen, order="sorted")).hexdigest()
-
-
-def switch_ready(turn: Turn, override: bool) -> None:
-    """Together if possible, so that one recalibration serves all."""
-    books = [
-        book
-        for book in turn.frozen_books()
-        if book.freeze and ready(turn, book) and (override or recalibration.may_retry(turn, book.freeze.refused))
+    old_enough = listed.earlier and listed.earlier.seen >= benchmark.freeze.first_seen
+    earlier, gap = by_model(listed.earlier.runs if listed.earlier and old_enough else ()), gap_on(benchmark, listed)
+    new = {run.id for run in new_values(benchmark, listed)}
+    return [
+        run
+        for run in revised(benchmark, listed)
+        if run.id in new and not ((shown := nearest(run, earlier[run.model])) and agree(gap, run, shown))
     ]
-    if _switch_together(turn, books, override) or len(books) == 1:
-        return
-    together = [book.freeze for book in books]
-    alone = [_switch_together(turn, [book], override) for book in books]
-    if not any(alone) and together[0] and together[0].refused and together[0].refused.overridable:
-        # The operator is shown the recalibration that accepting would put in force.
-        for book, freeze in zip(books, together, strict=True):
-            book.freeze = freeze
 
 
-def switched(turn: Turn, book: Book) -> Book:
-    """The book with the revised values. Smaller changes and later arrivals are checked as usual afterwards."""
-    offered, leaving, leaders = turn.offered(book), _leaving(turn, book), held_leaders(turn)
-    kept = {model: listing for model, listing in book.accepted.items() if model not in leaving}
-    new = {model: offered[model] for model in revised(turn, book) if _has_result(book, model) or model not in leaders}
-    return Book(definition=turn.offered_definition(book), accepted=kept | new)
+def is_ready(benchmark: BenchmarkState, listed: Listed) -> bool:
+    """A new definition needs the operator. New values need the operator or a later snapshot."""
+    if benchmark.freeze and benchmark.freeze.kind == "definition":
+        return _approved(benchmark, listed)
+    return not unconfirmed(benchmark, listed)
 
 
-def switch(turn: Turn, book: Book) -> None:
-    turn.ledger.books[book.definition.id] = book
-    turn.log(book.definition.id, reason("benchmark-switched", "Switched to the source's revised values."))
+def refusals(state: State, upstream: Upstream) -> list[Refused]:
+    """The recalibrations that are being refused: those of switches that are ready, and the monthly one."""
+    ready = (each.freeze for key, each in state.in_use.items() if each.freeze and is_ready(each, upstream[key]))
+    return [refused for refused in (*(freeze.refused for freeze in ready), state.refused) if refused]
 
 
-def _switch_together(turn: Turn, books: list[Book], override: bool) -> bool:
-    new = {book.definition.id: switched(turn, book) for book in books}
-    index, refused = turn.ledger.index, None
-    calibrated = index.calibration.benchmarks if index else {}
-    if index and (names := ", ".join(calibrated[key].name for key in new if key in calibrated)):
-        why = reason("release-revision", "Recalibrated with the revised {benchmarks}.", benchmarks=names)
-        candidate = structs.replace(turn.ledger, books=turn.ledger.books | new)
-        refused = recalibration.attempt(turn, index, candidate, why, override)
-    for book in books:
-        if refused is None:
-            switch(turn, new[book.definition.id])
-        elif book.freeze:
-            book.freeze = structs.replace(book.freeze, refused=recalibration.again(book.freeze.refused, refused))
-    return refused is None
+def switched(state: State, upstream: Upstream, keys: Sequence[str]) -> State:
+    """With the revised values. Smaller changes, later arrivals and held leaders are checked as usual afterwards."""
+    leaders = {hold.run.model for each in state.in_use.values() for hold in each.held if is_leader(hold.reason)}
+
+    def switch(benchmark: BenchmarkState, listed: Listed) -> BenchmarkState:
+        waiting = leaders - {run.model for run in benchmark.accepted}
+        new = [run for run in revised(benchmark, listed) if run.model not in waiting]
+        replaced = {run.model for run in new} | _leaving(benchmark, listed)
+        accepted = (*new, *(run for run in benchmark.accepted if run.model not in replaced))
+        why = reason("benchmark-switched", "Switched to the source's revised values.")
+        return BenchmarkState(definition=listed.definition, accepted=accepted).noting(why)
+
+    return state.updated(switch(state.benchmarks[key], upstream[key]) for key in keys)
 
 
-def _leaving(turn: Turn, book: Book) -> set[str]:
-    """The results that the switch drops: rejected, withdrawn, or expired and taken from another column or scale."""
-    offered, old, new = turn.offered(book), book.definition.layout, turn.offered_definition(book).layout
-    rejected = {model for model in book.accepted if model in offered and not offered[model].runs}
-    expired = {model for model in book.accepted if model not in offered or not offered[model].results}
-    measures_the_same = (old.score, old.out_of, old.unit) == (new.score, new.out_of, new.unit)
-    return rejected | (set(withdrawn(turn, book)) if measures_the_same else expired)
+def _switch(state: State, upstream: Upstream, keys: Sequence[str], now: datetime, override: bool) -> State:
+    after = switched(state, upstream, keys)
+    calibrated = state.index.calibration.benchmarks if state.index else {}
+    if not (names := ", ".join(calibrated[key].name for key in keys if key in calibrated)):
+        return after
+    why = reason("release-revision", "Recalibrated with the revised {benchmarks}.", benchmarks=names)
+    state, refused = calibration.attempt(state, after, why, now, override)
+    return state.updated(
+        replace(each, freeze=replace(each.freeze, refused=calibration.again(each.freeze.refused, refused)))
+        for key in keys
+        if refused and (each := state.benchmarks[key]).freeze
+    )
 
 
-def _approved(turn: Turn, book: Book) -> bool:
-    return bool(book.freeze and book.freeze.approved and book.freeze.approved == values_digest(turn, book))
+def _watched(benchmark: BenchmarkState, listed: Listed, now: datetime) -> BenchmarkState:
+    freeze = benchmark.freeze
+    if benchmark.accepted and (why := _redefinition(benchmark.definition, listed.definition)):
+        return benchmark if freeze and freeze.reason == why else _frozen(benchmark, listed, "definition", why, now)
+    benchmark = replace(benchmark, definition=listed.definition)
+    if freeze and freeze.kind == "revision" and _rescored(benchmark, listed, RULES.revisions.change):
+        return benchmark
+    if why := _revision(benchmark, listed):
+        return _frozen(benchmark, listed, "revision", why, now)
+    why = reason("freeze-withdrawn", "The source went back to the published values.")
+    return replace(benchmark, freeze=None).noting(why) if freeze else benchmark
 
 
-def _has_result(book: Book, model: str) -> bool:
-    return model in book.accepted and bool(book.accepted[model].results)
+def _frozen(
+    benchmark: BenchmarkState, listed: Listed, kind: Literal["revision", "definition"], why: Reason, now: datetime
+) -> BenchmarkState:
+    models = frozenset(run.model for run in listed.runs)
+    freeze = Freeze(kind=kind, reason=why, since=now, first_seen=listed.seen, models=models)
+    return replace(benchmark, freeze=freeze, held=(), missing={}).noting(why)
+
+
+def _results(runs: Iterable[MatchedRun]) -> dict[Result, float]:
+    """Several runs at one setting, from several hosts say, stand at their median."""
+    scores = defaultdict(list)
+    for run in runs:
+        if not run.run.excluded:
+            scores[run.model, run.setting].append(run.score)
+    return {result: median(values) for result, values in scores.items()}
+
+
+def _rescored(benchmark: BenchmarkState, listed: Listed, by: float) -> set[Result]:
+    before, after, gap = _results(benchmark.accepted), _results(listed.runs), gap_on(benchmark, listed)
+    return {result for result in before.keys() & after.keys() if exceeds(gap(before[result], after[result]), by)}
+
+
+def _revision(benchmark: BenchmarkState, listed: Listed) -> Reason | None:
+    rules, results = RULES.revisions, len(_results(benchmark.accepted))
+    # Ratings drift every day. But if many jump at once, holding them one by one would mix two scales.
+    rescored = _rescored(benchmark, listed, RULES.holds.jump if benchmark.definition.rated else rules.change)
+    # A value that is held moved in an earlier snapshot.
+    current = {(run.model, run.setting, run.score) for run in listed.runs}
+    held = {(run.model, run.setting, run.score) for run in (hold.run for hold in benchmark.held)}
+    moved = len(rescored - {(model, setting) for model, setting, _ in held & current})
+    if moved < max(rules.results, rules.share * results):
+        return None
+    return reason(
+        "frozen-revision", "The source re-scored {moved} of {results} results at once.", moved=moved, results=results
+    )
+
+
+def _measure(definition: Definition) -> dict[str, object]:
+    return {"score": definition.layout.score, "out_of": definition.layout.out_of, "unit": definition.layout.unit}
+
+
+def _redefinition(old: Definition, new: Definition) -> Reason | None:
+    before, after = (_measure(d) | {"chance": d.chance, "ceiling": d.ceiling, "items": d.items} for d in (old, new))
+    if not (changed := ", ".join(field for field in before if before[field] != after[field])):
+        return None
+    return reason("frozen-definition", "The source changed its definition: {fields}.", fields=changed)
+
+
+def _leaving(benchmark: BenchmarkState, listed: Listed) -> set[str]:
+    """The models whose result the switch drops: rejected, withdrawn, or expired and from another column or scale."""
+    unlisted = {run.model for run in benchmark.accepted} - {run.model for run in listed.runs}
+    if _measure(benchmark.definition) != _measure(listed.definition):
+        return unlisted
+    return unlisted & (listed.rejected | {run.model for run in withdrawn(benchmark, listed)})
+
+
+def _approved(benchmark: BenchmarkState, listed: Listed) -> bool:
+    """An approval covers what the operator saw, and lapses if the source changes or removes any of it."""
+    approved = benchmark.freeze.approved if benchmark.freeze else None
+    return (
+        approved is not None
+        and approved.issuperset((run.run.name, run.score) for run in revised(benchmark, listed))
+        and {name for name, _ in approved} <= {run.run.name for run in listed.runs}
+    )

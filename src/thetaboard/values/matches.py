@@ -32,6 +32,14 @@ class MatchedRun(Struct, frozen=True):
     model: str
     setting: Setting
     version_date: date | None = None
+    id: str = ""
+    """The run's id in a workspace's record."""
+    checker: str | None = None
+    """The language model that re-read it, if one did."""
+
+    @property
+    def score(self) -> float:
+        return self.run.score
 
 
 class Choice(Struct, frozen=True):

@@ -1,0 +1,127 @@
+"""Opening a workspace, and reading what it has published."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar, overload
+
+from thetaboard.methods.registry import method_named
+from thetaboard.record.database import Database
+from thetaboard.record.home import Home
+from thetaboard.values.boards import Board, SiIqBoard, WeightedBoard
+from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.status import Status
+from thetaboard.values.tables import Table
+
+if TYPE_CHECKING:
+    from thetaboard.update.boards import Scored
+    from thetaboard.update.settings import Settings
+
+Value = TypeVar("Value")
+
+
+class StoredWorkspace:
+    def __init__(self, folder: str | os.PathLike[str] | None = None, *, demo: bool = False) -> None:
+        named = folder or os.environ.get("THETABOARD_WORKSPACE") or _user_folder()
+        root = Path(os.path.expanduser(named))  # noqa: PTH111 (never raises)
+        self.home = Home(root / "demo" if demo else root)
+        self.demo = demo
+        self.progress: Callable[[str], None] = lambda step: None
+        """Called with the name of each long step."""
+
+    @overload
+    def board(self, method: Literal["si-iq"] = "si-iq", as_of: date | None = None) -> SiIqBoard: ...
+    @overload
+    def board(self, method: Literal["domain-weighted"], as_of: date | None = None) -> WeightedBoard: ...
+    @overload
+    def board(self, method: str, as_of: date | None = None) -> Board: ...
+    def board(self, method: str = "si-iq", as_of: date | None = None) -> Board:
+        """The current board, or the one that stood at the end of a day (UTC), rebuilt from the record."""
+        board_type = method_named(method).board_type
+        return self.rebuilt(as_of).boards[method] if as_of else self.cached(f"board/{method}", board_type)
+
+    def status(self) -> Status:
+        return self.cached("status", Status)
+
+    def table(self) -> Table:
+        """The published results of all methods, as fractions."""
+        return self.cached("table", Table)
+
+    def cached(self, name: str, shape: type[Value]) -> Value:
+        """A part of what is published. If the cache has lost it, it is derived from the record again."""
+        with self.reading() as database:
+            value = database.cached(name, shape)
+        if value is None:
+            from thetaboard.update.publishing import restore_cache
+
+            with self.writing() as (database, settings, now):
+                restore_cache(database, settings, now)
+                value = database.cached(name, shape)
+        if value is None:
+            raise self._empty()
+        return value
+
+    def rebuilt(self, day: date | None = None) -> Scored:
+        from thetaboard.record.facts import Record
+        from thetaboard.update.boards import published
+        from thetaboard.update.settings import load_settings
+
+        with self.reading() as database:
+            settings = load_settings(self.home, self.demo, self._last_update(database).date())
+            scored = published(Record(database), settings, datetime.combine(day, time.max, UTC) if day else None)
+        if scored is None:
+            raise ThetaboardError(f"The record has no board from {day} or before.") if day else self._empty()
+        return scored
+
+    def require_source(self, source: str | None) -> None:
+        known = [each.id for each in self.status().sources]
+        if source is not None and source not in known:
+            raise ThetaboardError(f"There is no source {source!r}. The sources are {', '.join(known)}.")
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        self._require_folder()
+        with self.home.opened() as database:
+            yield database
+
+    @contextmanager
+    def writing(self, now: datetime | None = None) -> Iterator[tuple[Database, Settings, datetime]]:
+        """Without `now`, one acts at the time of the last update."""
+        from thetaboard.update.settings import load_settings
+
+        if now is None:
+            self._require_folder()
+        with self.home.locked() as database:
+            if any(row["demo"] != self.demo for row in database.facts("settings", dict)):
+                held = "real" if self.demo else "simulated"
+                raise ThetaboardError(f"{self.home.folder} holds {held} data, and the two kinds are never mixed.")
+            now = now or self._last_update(database)
+            yield database, load_settings(self.home, self.demo, now.date()), now
+
+    def _last_update(self, database: Database) -> datetime:
+        if (last := database.last_update()) is None:
+            raise self._empty()
+        return last
+
+    def _require_folder(self) -> None:
+        if not (self.home.database.is_file() or self.home.was_used()):
+            raise self._empty()
+
+    def _empty(self) -> ThetaboardError:
+        if self.demo:
+            advice = "`thetaboard update --demo`"
+        elif Home(self.home.folder / "demo").database.is_file():
+            advice = "`thetaboard update`, or add --demo to use the demo's data"
+        else:
+            advice = "`thetaboard update`, or try `thetaboard up --demo`"
+        return ThetaboardError(f"There is no board in {self.home.folder} yet. Run {advice}.")
+
+
+def _user_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("thetaboard", appauthor=False)

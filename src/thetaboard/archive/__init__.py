@@ -1,1 +1,0 @@
-"""A workspace on disk: the SQLite file, the files kept by hash, and the site folder."""

@@ -1,0 +1,190 @@
+"""When SI-IQ is calibrated again, when that is refused, and the versions that follow.
+
+A patch corrects data, a minor version recalibrates, and a major version changes the structure.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from statistics import correlation, median
+
+from msgspec.structs import replace
+
+from thetaboard.guards.rules import RULES, exceeds
+from thetaboard.guards.states import Index, Note, Refused, State, Upstream
+from thetaboard.methods.registry import METHODS
+from thetaboard.methods.results import chosen_table
+from thetaboard.methods.si_iq.board import board
+from thetaboard.methods.si_iq.calibration import calibrate
+from thetaboard.values.boards import Calibration, SiIqBoard
+from thetaboard.values.matches import MatchedRun
+from thetaboard.values.reasons import Reason, Refusal, reason
+from thetaboard.values.status import Decider, Release
+from thetaboard.values.tables import Table
+
+SI_IQ = METHODS["si-iq"]
+MAJOR, MINOR, PATCH = range(3)
+
+
+def index_table(state: State) -> Table:
+    return chosen_table(SI_IQ, state.models, state.definitions, state.accepted)[0]
+
+
+def index_board(state: State, table: Table | None = None) -> SiIqBoard:
+    """The accepted results, scored with the parameters in force."""
+    if state.index is None:
+        return SiIqBoard(method_version="0.0.0", refusal=state.refused.reasons[0] if state.refused else None)
+    calibration = state.index.calibration
+    scored = board(table or index_table(state), calibration, state.index.releases[-1].version)
+    known = {left.id for left in calibration.left_out}
+    why = reason("awaits-major", "It was configured after the calibration, and joins with the next major version.")
+    left_out = (left if left.id in known else replace(left, waiting=False, reason=why) for left in scored.left_out)
+    return replace(scored, left_out=tuple(left_out))
+
+
+def next_month(after: datetime) -> datetime:
+    """The next 06:00 UTC on the first of a month."""
+    this = after.astimezone(UTC).replace(day=1, hour=RULES.recalibration.hour, minute=0, second=0, microsecond=0)
+    return this if this > after else (this + timedelta(days=32)).replace(day=1)
+
+
+def may_retry(state: State, refused: Refused | None, now: datetime) -> bool:
+    """After a day, or at once after a correction, which may have removed the cause."""
+    if refused is None or any(note.reason.code == "release-patch" for note in state.notes):
+        return True
+    return now >= min(refused.tried + timedelta(days=RULES.recalibration.retry_days), next_month(refused.tried))
+
+
+def again(earlier: Refused | None, refused: Refused) -> Refused:
+    return replace(refused, since=earlier.since) if earlier else refused
+
+
+def patch_if_corrected(
+    before: State, state: State, upstream: Upstream, matches: Mapping[str, MatchedRun], now: datetime
+) -> State:
+    """A patch follows if a name's match changed the index's inputs, or an unchanged file is now read otherwise."""
+
+    def corrected(key: str) -> bool:
+        old, new = before.benchmarks[key], state.benchmarks[key]
+        values = [{(run.model, run.score) for run in each.accepted} for each in (old, new)]
+        aside = [{(run.id, run.model) for run in each.set_aside} for each in (old, new)]
+        return aside[0] != aside[1] or (upstream[key].reparsed and not values[0] <= values[1])
+
+    index = state.index
+    if index and any(map(corrected, index.calibration.benchmarks.keys() & upstream.keys() & before.benchmarks.keys())):
+        return _released(state, index, PATCH, reason("release-patch", "A wrong match or reading was corrected."), now)
+    return state
+
+
+def recalibrate_if_due(state: State, now: datetime, override: bool) -> State:
+    if state.index is None:
+        return _calibrate_first(state, now)
+    if now < next_month(state.index.calibrated) or not (override or may_retry(state, state.refused, now)):
+        return state
+    state, refused = attempt(state, state, reason("release-monthly", "The monthly recalibration."), now, override)
+    return replace(state, refused=again(state.refused, refused)) if refused else state
+
+
+def attempt(state: State, candidate: State, why: Reason, now: datetime, override: bool) -> tuple[State, Refused | None]:
+    """The candidate with a calibration of its results in force; or else the state as it was, and the refusal."""
+    if state.index is None:
+        return candidate, None
+    table = index_table(candidate)
+    try:
+        calibration = _recalibrate(state.index.calibration, table)
+    except Refusal as refusal:
+        return _refuse(state, (refusal.reason,), now, overridable=False)
+    found = objections(index_board(state), board(table, calibration, ""))
+    if found and not override:
+        return _refuse(state, found, now, overridable=True)
+    index = replace(state.index, calibration=calibration, calibrated=now)
+    return _released(candidate, index, MINOR, why, now, found), None
+
+
+def objections(before: SiIqBoard, after: SiIqBoard) -> tuple[Reason, ...]:
+    """The checks on what a recalibration does to the board. The operator may override these, and no others."""
+    old, new = ({model.slug: model.score for model in each.models if model.rank} for each in (before, after))
+    shared = sorted(old.keys() & new.keys())
+    rules, found = RULES.recalibration, []
+    if exceeds(abs(len(new) - len(old)), rules.ranked_change * len(old)):
+        found.append(
+            reason("ranked-count", "The ranked models would go from {old} to {new}.", old=len(old), new=len(new))
+        )
+    if len(shared) >= 2 and exceeds(rules.rank_correlation, agreement := rank_correlation(old, new)):
+        found.append(reason("rank-correlation", "The rank correlation would be {value}.", value=round(agreement, 3)))
+    if shared and exceeds(shift := median(abs(new[slug] - old[slug]) for slug in shared), rules.median_shift_points):
+        found.append(reason("median-shift", "The median score would move by {points} points.", points=round(shift, 1)))
+    return tuple(found)
+
+
+def rank_correlation(one: Mapping[str, float], other: Mapping[str, float]) -> float:
+    """Over the two or more keys that they share."""
+    shared = sorted(one.keys() & other.keys())
+    ranks = [{key: rank for rank, key in enumerate(sorted(shared, key=each.__getitem__))} for each in (one, other)]
+    return correlation([ranks[0][key] for key in shared], [ranks[1][key] for key in shared])
+
+
+def major_version(state: State, index: Index, now: datetime, by: Decider) -> State:
+    """Admits the benchmarks afresh. The reference group is chosen again after a year, or if it cannot be fitted."""
+    table, new = index_table(state), None
+    if now - index.reference_chosen < timedelta(days=RULES.recalibration.reference_days):
+        with suppress(Refusal):
+            new = replace(index, calibration=_on_reference(table, index.calibration), calibrated=now)
+    new = new or replace(index, calibration=calibrate(table), calibrated=now, reference_chosen=now)
+    return _released(state, new, MAJOR, reason("release-major", "A new major version."), now, by=by)
+
+
+def _calibrate_first(state: State, now: datetime) -> State:
+    """Tried at every pass, since there is no index until it succeeds."""
+    try:
+        index = Index(calibration=calibrate(index_table(state)), calibrated=now, reference_chosen=now, releases=())
+    except Refusal as refusal:
+        if state.refused and state.refused.reasons == (refusal.reason,):
+            return state
+        state, refused = _refuse(state, (refusal.reason,), now, overridable=False)
+        return replace(state, refused=again(state.refused, refused))
+    return _released(state, index, MAJOR, reason("release-first", "The first calibration."), now)
+
+
+def _recalibrate(old: Calibration, table: Table) -> Calibration:
+    """Refits within the major version: the same reference group, domains and families, and no benchmark lost."""
+    waiting = {left.id for left in old.left_out if left.waiting}
+    benchmarks = {key: benchmark for key, benchmark in table.benchmarks.items() if key in waiting} | {
+        key: replace(benchmark, domain=old.benchmarks[key].domain, family=old.benchmarks[key].family)
+        for key, benchmark in table.benchmarks.items()
+        if key in old.benchmarks
+    }
+    results = tuple(result for result in table.results if result.benchmark in benchmarks)
+    new = _on_reference(Table(table.models, benchmarks, results), old)
+    if lost := sorted(old.benchmarks.keys() - new.benchmarks.keys()):
+        names = ", ".join(old.benchmarks[key].name for key in lost)
+        raise Refusal(reason("benchmark-lost", "The index would lose {benchmarks}.", benchmarks=names))
+    excluded = tuple(left for left in old.left_out if left.id not in benchmarks)
+    return replace(new, left_out=new.left_out + excluded)
+
+
+def _on_reference(table: Table, old: Calibration) -> Calibration:
+    new = calibrate(table, old.scale.reference)
+    return replace(new, scale=replace(new.scale, reference_rule=old.scale.reference_rule))
+
+
+def _refuse(state: State, reasons: tuple[Reason, ...], now: datetime, overridable: bool) -> tuple[State, Refused]:
+    notes = (Note("recalibration refused", why) for why in reasons)
+    return state.noting(*notes), Refused(since=now, tried=now, reasons=reasons, overridable=overridable)
+
+
+def _released(
+    state: State,
+    index: Index,
+    part: int,
+    why: Reason,
+    now: datetime,
+    overridden: tuple[Reason, ...] = (),
+    by: Decider = "automatic",
+) -> State:
+    last = [int(number) for number in index.releases[-1].version.split(".")] if index.releases else [0, 0, 0]
+    version = ".".join(map(str, [*last[:part], last[part] + 1, 0, 0][:3]))
+    release = Release(version=version, at=now, reason=why, overridden=overridden)
+    state = replace(state, index=replace(index, releases=(*index.releases, release)))
+    notes = (Note(f"SI-IQ {version}", why, by), *(Note(f"SI-IQ {version}", each, "operator") for each in overridden))
+    return replace(state, refused=state.refused if part == PATCH else None).noting(*notes)

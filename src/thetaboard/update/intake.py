@@ -1,0 +1,77 @@
+"""Deciding, for each source, what becomes its last good snapshot."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from thetaboard.guards import faults
+from thetaboard.guards.states import Fault, Note
+from thetaboard.record.facts import Facts, Receipt, Record
+from thetaboard.record.runs import run_id
+from thetaboard.update.fetch import Fetched
+from thetaboard.update.matching import resolver_for
+from thetaboard.update.settings import Settings
+from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.sources import Run, Snapshot
+
+
+def admit(record: Record, fetched: Mapping[str, Fetched], settings: Settings, now: datetime) -> Facts:
+    facts = record.read()
+    # Old and new rows are matched with the newest catalogue, so that only the source's own change shows.
+    catalogues = {source: each.new[1] for source, each in fetched.items() if each.new and each.new[1].versions}
+    _, resolver = resolver_for(replace(facts, snapshots=facts.snapshots | catalogues), settings)
+    for source, each in fetched.items():
+        facts = _admit(facts, source, each, lambda run: resolver.match(run).model is not None, now)
+        if each.new and any(fault.source == source and fault.size for fault in facts.faults):
+            record.database.cache(f"shrunk/{source}", each.new)
+    return facts
+
+
+def with_snapshot(facts: Facts, receipt: Receipt, new: Snapshot, shrunk: Sequence[Fault], now: datetime) -> Facts:
+    """With the new snapshot as its source's last good one, but for the parts that failed or shrank."""
+    source = receipt.source
+    good, last = facts.snapshots.get(source, Snapshot()), facts.receipts.get(source)
+    if last and last.digest == receipt.digest:
+        receipt = replace(receipt, seen=last.seen)
+    # A row keeps the first file in which it was seen, and a price is as recent as its table.
+    known = {run_id(run): run for run in good.runs}
+    snapshot = replace(
+        new,
+        runs=tuple(known.get(run_id(run), run) for run in new.runs),
+        prices=tuple(replace(price, seen=receipt.seen.date()) for price in new.prices),
+        failed=new.failed | {fault.part: fault.reason for fault in shrunk if fault.part},
+    )
+    snapshot = faults.keeping(snapshot.failed, good, snapshot)
+    facts = replace(facts, receipts=facts.receipts | {source: receipt}, snapshots=facts.snapshots | {source: snapshot})
+    return _with_faults(facts, source, [*shrunk, *(_fault(facts, source, *each, now) for each in new.failed.items())])
+
+
+def _admit(facts: Facts, source: str, fetched: Fetched, matches: Callable[[Run], bool], now: datetime) -> Facts:
+    parts = [fault for fault in facts.faults if fault.source == source and fault.part]
+    if fetched.failure:
+        return _with_faults(facts, source, [_fault(facts, source, None, fetched.failure, now), *parts])
+    if fetched.new is None:
+        return _with_faults(facts, source, parts)
+    receipt, new = fetched.new
+    if shrunk := faults.shrunk(source, facts.snapshots.get(source, Snapshot()), new, matches, parts, now):
+        return _with_faults(facts, source, [_fault(facts, source, None, shrunk[0].reason, now), *shrunk])
+    return with_snapshot(facts, receipt, new, (), now)
+
+
+def _fault(facts: Facts, source: str, part: str | None, why: Reason, now: datetime) -> Fault:
+    since = (fault.since for fault in facts.faults if (fault.source, fault.part) == (source, part))
+    return Fault(source=source, part=part, reason=why, since=next(since, now))
+
+
+def _with_faults(facts: Facts, source: str, new: Sequence[Fault]) -> Facts:
+    """Logs each reason that is new, and the end of the last."""
+    old = [fault.reason for fault in facts.faults if fault.source == source]
+    reasons = list({fault.reason.text: fault.reason for fault in new if fault.reason not in old}.values())
+    if old and not new:
+        reasons.append(reason("source-recovered", "The source's data is accepted again."))
+    return replace(
+        facts,
+        faults=(*(fault for fault in facts.faults if fault.source != source), *new),
+        state=facts.state.noting(*(Note(source, why) for why in reasons)),
+    )

@@ -1,0 +1,150 @@
+"""Putting together everything that the site and the reading commands show."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from thetaboard import __version__
+from thetaboard.config import Config
+from thetaboard.guards.checks import new_values
+from thetaboard.methods.checks import index_checks
+from thetaboard.methods.ratings import fractions
+from thetaboard.record import log
+from thetaboard.record.database import Database
+from thetaboard.record.facts import Facts, Record
+from thetaboard.update.boards import Scored
+from thetaboard.update.history import history
+from thetaboard.update.matching import Matched, in_use
+from thetaboard.update.settings import Settings, code_digest, digest
+from thetaboard.values.accuracy import Accuracy, Forecast
+from thetaboard.values.matches import MatchedRun
+from thetaboard.values.publication import Evidence, News, Publication
+from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.sources import Definition, Run
+from thetaboard.values.status import Status
+
+Value = TypeVar("Value")
+
+LINES_SHOWN = 200
+"""Of the news and of the log."""
+
+
+def assemble(
+    record: Record, facts: Facts, matched: Matched, scored: Scored, status: Status, settings: Settings, now: datetime
+) -> Publication:
+    database, config, state = record.database, settings.config, scored.state
+    rows = sorted(
+        _evidence(record, matched, scored, config), key=lambda e: (e.model, e.run.benchmark, -e.run.score, e.id)
+    )
+    models = {slug: state.models[slug] for slug in sorted({row.model for row in rows if not row.withheld})}
+    prices = matched.resolver.prices(price for each in in_use(facts, settings).values() for price in each.prices)
+    points, table = history(database, scored, matched.resolver), fractions(scored.tables, scored.boards)
+    # Accuracy is measured once for each calibration, and again if an evaluator joins or leaves.
+    occasion = state.index and state.index.calibrated, sorted({each.evaluator for each in table.benchmarks.values()})
+
+    def forecasts() -> tuple[Forecast, ...]:
+        from thetaboard.forecast.predict import forecast
+
+        return forecast(table)
+
+    def accuracy() -> Accuracy:
+        from thetaboard.forecast.backtest import backtest
+
+        checks = index_checks(scored.tables, scored.boards, scored.today, scored.methods)
+        return Accuracy(errors=backtest(table, quick=True) if len(table.results) > 1 else (), index=checks)
+
+    return Publication(
+        generated=now,
+        product_version=__version__,
+        kind="demo" if settings.demo else "public" if config.public else "private",
+        base_url=config.base_url,
+        boards=scored.boards,
+        models=models,
+        prices={slug: prices[slug] for slug in models if slug in prices},
+        sources={reader.source.id: reader.source for reader in settings.readers},
+        definitions=state.definitions,
+        evidence=tuple(row for row in rows if row.model in models),
+        history={slug: points[slug] for slug in models if slug in points},
+        forecasts=_reused(database, "last-forecasts", table, tuple[Forecast, ...], forecasts),
+        accuracy=_reused(database, "last-accuracy", occasion, Accuracy, accuracy),
+        status=status,
+        news=tuple(database.select("news", News, "ORDER BY rowid DESC LIMIT ?", LINES_SHOWN)),
+        decisions=log.newest(database, LINES_SHOWN),
+        archive=dict(database.execute("SELECT name, content FROM major_versions")),
+    )
+
+
+def cache(database: Database, publication: Publication, scored: Scored) -> None:
+    """What the reading commands answer from. Evidence is by model, since `show` decodes only one model's."""
+    by_model = defaultdict(list)
+    for row in publication.evidence:
+        by_model[row.model].append(row)
+    for method, board in publication.boards.items():
+        database.cache(f"board/{method}", board)
+    database.cache("ranked", {method: len(board.ranked) for method, board in publication.boards.items()})
+    database.cache("models", publication.models)
+    database.cache("prices", publication.prices)
+    database.cache("evidence", by_model)
+    database.cache("table", fractions(scored.tables, scored.boards))
+    database.cache("forecasts", publication.forecasts)
+
+
+def _reused(database: Database, name: str, inputs: object, shape: type[Value], compute: Callable[[], Value]) -> Value:
+    key = digest(code_digest(), inputs)
+    stored = database.cached(name, tuple[str, shape])  # type: ignore[valid-type]
+    if stored is None or stored[0] != key:
+        database.cache(name, stored := (key, compute()))
+    return stored[1]
+
+
+def _evidence(record: Record, matched: Matched, scored: Scored, config: Config) -> Iterator[Evidence]:
+    """Each matched run, with what became of it."""
+    counts_for: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    passed_over: dict[str, dict[str, Reason]] = defaultdict(dict)
+    uncalibrated = reason("benchmark-not-counted", "This benchmark is not calibrated, so it does not count yet.")
+    for method, choices in scored.choices.items():
+        calibrated = {benchmark.id for benchmark in scored.boards[method].benchmarks}
+        for (benchmark, _), choice in choices.items():
+            if choice.chosen and benchmark in calibrated:
+                counts_for[choice.chosen.id] += (method,)
+            elif choice.chosen:
+                passed_over[choice.chosen.id][method] = uncalibrated
+            for other, why in choice.passed_over:
+                passed_over[other.id][method] = why
+
+    def row(run: MatchedRun, withheld: Reason | None = None) -> Evidence:
+        return Evidence(
+            id=run.id,
+            run=_as_declared(run.run, scored.state.benchmarks[run.run.benchmark].definition, config),
+            model=run.model,
+            setting=run.setting,
+            seen=record.runs.seen[run.id],
+            checked_by=("deterministic", *filter(None, [run.checker])),
+            withheld=withheld,
+            counts_for=() if withheld else counts_for[run.id],
+            passed_over={} if withheld else passed_over[run.id],
+        )
+
+    accepted = {run.id for run in scored.state.accepted}
+    yield from map(row, scored.state.accepted)
+    for key, each in scored.state.in_use.items():
+        yield from (row(hold.run, hold.reason) for hold in each.held)
+        if each.freeze and key in matched.upstream:
+            yield from (row(run, each.freeze.reason) for run in new_values(each, matched.upstream[key]))
+    for key, why in matched.rejected.items():
+        if key not in accepted and matched.runs[key].run.benchmark in scored.state.benchmarks:
+            yield row(matched.runs[key], why)
+
+
+def _as_declared(run: Run, definition: Definition, config: Config) -> Run:
+    """Of an own source, only the declared columns and `page` are published, whatever the record holds."""
+    for source in config.own_sources:
+        if source.id == run.source:
+            layout = definition.layout
+            declared = {layout.name, *layout.score, *layout.where, source.setting_column}
+            row = {column: cell for column, cell in run.row.items() if column in declared}
+            return replace(run, row=row, origin=replace(run.origin, url=source.page or ""))
+    return run

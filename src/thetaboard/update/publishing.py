@@ -1,0 +1,225 @@
+"""Writing an update to the record and, unless that is stopped, putting its site in place."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace as replace_field
+from datetime import datetime, timedelta
+
+from msgspec.structs import asdict, replace
+
+from thetaboard import datafiles
+from thetaboard.folders import intact, staged_folder, stamp_of
+from thetaboard.guards import publication as publication_guard
+from thetaboard.guards.calibration import SI_IQ
+from thetaboard.guards.holds import follow_sources
+from thetaboard.guards.rules import RULES
+from thetaboard.guards.states import Note, Stop
+from thetaboard.record.archive import Archive
+from thetaboard.record.database import Database
+from thetaboard.record.facts import Facts, Record
+from thetaboard.site import build
+from thetaboard.update import publication as contents
+from thetaboard.update import status as report
+from thetaboard.update.alerts import raise_alerts, write_log
+from thetaboard.update.boards import Scored, published, published_boards
+from thetaboard.update.fetch import Fetched, archive_files
+from thetaboard.update.history import record_history
+from thetaboard.update.matching import Matched, match
+from thetaboard.update.outcome import UpToDate, finish, inputs_digest
+from thetaboard.update.settings import Progress, Settings, code_digest, digest
+from thetaboard.values.publication import Publication
+from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
+from thetaboard.values.reports import Outcome
+from thetaboard.values.status import Decider, Status
+from thetaboard.verify.site import verify
+from thetaboard.views.changes import major_version_files, news
+
+PROBLEMS_SHOWN = 5
+
+
+class Unsound(ThetaboardError):
+    """The new site fails its own checks."""
+
+    def __init__(self, problems: tuple[str, ...]) -> None:
+        self.reasons = tuple(
+            reason("site-unsound", "The new site failed a check: {problem}", problem=each)
+            for each in problems[:PROBLEMS_SHOWN]
+        )
+        super().__init__(self.reasons[0].text)
+
+
+def guard_boards(
+    record: Record,
+    facts: Facts,
+    scored: Scored,
+    settings: Settings,
+    now: datetime,
+    by: Decider = "automatic",
+    accept: bool = False,
+) -> Facts:
+    """The facts with the guards' new state, and with the stops on the boards that may not be published."""
+    earlier = {stop.method: stop for stop in facts.stops if stop.method}
+    before = published_boards(record, settings)
+    found = (
+        publication_guard.check(before[key], scored.boards[key], earlier.get(key), now)
+        for key in before
+        if key == SI_IQ.id
+    )
+    # What the operator has just decided explains its own effect, but not a stop that was there before.
+    stops = tuple(
+        stop
+        for stop in found
+        if stop and not accept and not (by == "operator" and stop.explained and stop.method not in earlier)
+    )
+    resumed = [Note("site", reason("publication-resumed", "Publication resumed."), by)] if earlier and not stops else []
+    return replace(facts, state=scored.state.noting(*resumed), stops=stops)
+
+
+def publish(
+    record: Record,
+    facts: Facts,
+    fetched: Mapping[str, Fetched],
+    matched: Matched,
+    scored: Scored,
+    settings: Settings,
+    now: datetime,
+    progress: Progress,
+) -> Outcome:
+    database, archive = record.database, Archive(settings.home.archive)
+    database.begin()
+    database.start_update(now)
+    database.keep("settings", [{"demo": settings.demo, "weights": settings.config.weights}])
+    record.write(facts, now.date())
+    superseded = archive_files(database, archive, fetched, facts, now)
+    write_log(database, facts.state.notes, now)
+    raise_alerts(database, report.troubles(facts, matched, settings, now), now)
+    status = report.status(facts, matched, settings, now)
+    if not facts.state.accepted and database.publication() is None:
+        finish(database, settings, status, now, rebuilt=False)
+        raise ThetaboardError(_nothing_to_show(status))
+    if facts.stops:
+        outcome = _keep_site(record, facts.stops, status, settings, now)
+    else:
+        database.execute("SAVEPOINT publishing")
+        try:
+            outcome = _replace_site(record, facts, matched, scored, status, settings, now, progress)
+        except Unsound as unsound:
+            database.execute("ROLLBACK TO publishing")
+            outcome = _keep_site(record, (_failure(record, unsound.reasons, now),), status, settings, now)
+    for file in superseded:
+        archive.remove(file)
+    return outcome
+
+
+@contextmanager
+def stopping_without_checker(record: Record, settings: Settings, now: datetime) -> Iterator[None]:
+    """The whole update is dropped, and only the news of that is kept."""
+    try:
+        yield
+    except Refusal as refusal:
+        database, status = record.database, record.database.cached("status", Status) or Status()
+        database.begin()
+        database.start_update(status.checked or now)
+        stops = (_failure(record, (refusal.reason,), now), *(s for s in database.facts("stops", Stop) if s.method))
+        _keep_site(record, stops, status, settings, now)
+        raise
+
+
+def restore_cache(database: Database, settings: Settings, now: datetime) -> Publication | None:
+    """Derives what was last published from the record again. It asks no checker."""
+    record, unchecked = Record(database), replace_field(settings, config=replace(settings.config, checker=None))
+    stored = record.read()
+    facts, matched = match(record, stored, unchecked, now)
+    facts = replace(facts, state=follow_sources(stored.state, matched.upstream))
+    status = database.cached("status", Status) or report.status(facts, matched, settings, now)
+    database.cache("status", status)
+    if (scored := published(record, settings)) is None:
+        return None
+    publication = contents.assemble(record, facts, matched, scored, status, settings, now)
+    contents.cache(database, publication, scored)
+    return publication
+
+
+def restore_site(database: Database, settings: Settings, now: datetime) -> None:
+    if publication := restore_cache(database, settings, now):
+        with staged_folder(settings.home.site, _sound_files(publication, whole_history=True), _stamp(publication)):
+            database.commit()
+
+
+def _replace_site(
+    record: Record,
+    facts: Facts,
+    matched: Matched,
+    scored: Scored,
+    status: Status,
+    settings: Settings,
+    now: datetime,
+    progress: Progress,
+) -> Outcome:
+    database, site, before = record.database, settings.home.site, published_boards(record, settings)
+    index, last_index = scored.boards[SI_IQ.id], before.get(SI_IQ.id)
+    database.append("publications", [{"id": database.update}])
+    database.append("news", map(asdict, reversed(news(before, scored.boards, now))))
+    archived = major_version_files(last_index or index, index)
+    database.append("major_versions", ({"name": name, "content": content} for name, content in archived.items()))
+    record_history(database, scored)
+
+    progress("Forecasting")
+    publication = contents.assemble(record, facts, matched, scored, status, settings, now)
+    contents.cache(database, publication, scored)
+    failures = {
+        each.source: each.reason for each in facts.faults if each.part is None and each.source in settings.active
+    }
+    replaced = record.replaced_snapshots(now - timedelta(hours=RULES.holds.confirmation_hours))
+    due, stamp = report.next_due(facts.state, matched.upstream, scored.boards, replaced, now), _stamp(publication)
+    database.cache("up-to-date", UpToDate(inputs_digest(settings, failures), due, stamp))
+    if stamp == stamp_of(site) and intact(site):
+        return finish(database, settings, status, now, rebuilt=False)
+
+    progress("Building and verifying the site")
+    # Older points of the history were checked when they were new, and change only with the version.
+    files = _sound_files(publication, last_index is None or last_index.method_version != index.method_version)
+    database.cache("status", status)
+    with staged_folder(site, files, stamp):
+        database.commit()
+    return finish(database, settings, status, now, rebuilt=True)
+
+
+def _keep_site(record: Record, stops: tuple[Stop, ...], status: Status, settings: Settings, now: datetime) -> Outcome:
+    database, blocked = record.database, report.stopped_publication(stops)
+    database.keep("stops", map(asdict, stops))
+    database.cache("up-to-date", None)
+    raise_alerts(database, [(Note("site", blocked.reasons[0]), blocked.since)] if blocked else [], now)
+    status = replace(status, publication=blocked)
+    database.cache("status", status)
+    if not intact(settings.home.site):
+        with suppress(Unsound):
+            restore_site(database, settings, now)
+    return finish(database, settings, status, now, rebuilt=False)
+
+
+def _failure(record: Record, reasons: tuple[Reason, ...], now: datetime) -> Stop:
+    """A stop that nobody can override. It dates from the last one of its kind, if that is still on."""
+    earlier = record.database.facts("stops", Stop, record.database.update - 1)
+    return Stop(reasons=reasons, since=next((stop.since for stop in earlier if not stop.method), now), counted=now)
+
+
+def _sound_files(publication: Publication, whole_history: bool) -> dict[str, bytes]:
+    files = build.pages(publication) | datafiles.files(publication)
+    if problems := verify(files, whole_history=whole_history).problems:
+        raise Unsound(problems)
+    return files
+
+
+def _stamp(publication: Publication) -> str:
+    """The time of the update alone is no reason to rebuild."""
+    return digest(code_digest(), replace(publication, generated=None, status=replace(publication.status, checked=None)))
+
+
+def _nothing_to_show(status: Status) -> str:
+    failures = [f"  {source.id}: {source.reason}" for source in status.sources if source.state == "failed"]
+    if any(source.state == "ok" for source in status.sources):
+        cause = "No result could be matched to a model, and there is no earlier data. Epoch AI's list names the models."
+    else:
+        cause = "No source could be reached, and there is no earlier data."
+    return "\n".join([cause, *failures, "To try thetaboard on simulated data, run `thetaboard up --demo`."])
