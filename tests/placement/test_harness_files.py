@@ -185,6 +185,11 @@ def test_another_harnesss_report_says_how_to_type_the_score(workspace, tmp_path,
         place(workspace, saved(tmp_path / "report.json", document))
 
 
+def test_names_from_a_file_cannot_steer_the_terminal(workspace, tmp_path):
+    file = saved(tmp_path / "run.json", inspect(scores={"\x1b[32mchoice\x00": {"accuracy": 0.6}}))
+    assert place(workspace, file).results[0].filter == "choice"
+
+
 def test_a_group_counts_once_with_the_questions_of_its_parts(workspace, tmp_path):
     parts = {"part_a": 1000, "part_b": 324}
     document = lm_eval() | {
@@ -231,6 +236,9 @@ def test_two_runs_that_disagree_are_not_resolved_silently(workspace, tmp_path):
     with pytest.raises(ThetaboardError, match="conflicting results"):
         place(workspace, tmp_path)
     assert place(workspace, tmp_path, ignore=["a.json"]).results[0].score == 0.7
+    for rule, score in {"first": 0.6, "last": 0.7, "mean": 0.65}.items():
+        (result,) = place(workspace, tmp_path, repeats=rule).results
+        assert (result.score, result.notes[-1].code) == (pytest.approx(score), "own-repeats")
 
 
 @pytest.mark.parametrize("compression", [zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD])

@@ -1,8 +1,14 @@
-import pandas as pd
+import json
+from datetime import date
+
+import msgspec
 import pytest
 
-from tests.tables.samples import write
+from tests.cli.test_new_method import Mean
+from tests.placement.rising import assert_rising
 from thetaboard.api.place import place
+from thetaboard.cli.placements import print_placement
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.reasons import ThetaboardError
 
 GPQA, MATH = "epoch-gpqa-diamond", "epoch-math-level-5"
@@ -90,22 +96,43 @@ def test_a_score_that_no_answering_model_gets_points_to_answer_extraction(worksp
     assert [each.code for each in place(workspace, typed).warnings] == ["own-unread-answers"] * warned
 
 
-def test_a_table_needs_no_model_column(workspace, tmp_path):
-    rows = [("GPQA Diamond", 71), ("MMLU", 80)]
-    for table in (
-        write(tmp_path / "t.csv", "benchmark,score", rows),
-        pd.DataFrame(rows, columns=["benchmark", "score"]),
-    ):
-        placed = place(workspace, table, "math-level-5=0.5")
-        assert scores(placed) == {GPQA: 0.71, MATH: 0.5}
-        assert [each.task for each in placed.left_out] == ["MMLU"]
+def test_the_number_shown_never_falls_as_one_result_rises(workspace, without_forecasts):
+    assert_rising(workspace, steps=40)
 
 
-def test_one_model_of_a_table_must_be_chosen(workspace, tmp_path):
-    table = write(tmp_path / "t.csv", "model,GPQA Diamond", [("run-1", 0.5), ("run-2", 0.6)])
-    with pytest.raises(ThetaboardError, match=r"run-1, run-2.*--model"):
-        place(workspace, table)
-    with pytest.raises(ThetaboardError, match="No file has a model named 'run-3'"):
-        place(workspace, table, model="run-3")
-    placed = place(workspace, table, model="run-2")
-    assert (placed.name, scores(placed)) == ("run-2", {GPQA: 0.6})
+def test_a_result_at_chance_gives_a_bound_with_no_score_or_neighbours(workspace, without_forecasts, capsys):
+    placed = place(workspace, "gpqa-diamond=24%")
+    document = json.loads(msgspec.json.encode(placed))
+    assert (document["si_iq"], document["domain_weighted"], document["scored"]) == (None, None, {})
+    assert document["neighbours"] == {"si-iq": [], "domain-weighted": []}
+    bound = document["bounded"]["si-iq"]
+    assert bound["at_most"] <= place(workspace, "gpqa-diamond=45%").si_iq.score
+    assert not bound.keys() & {"score", "rank", "low", "high"}
+    print_placement(placed)
+    printed = capsys.readouterr().out
+    assert f"SI-IQ: no score, only a bound: <= {round(bound['at_most'])}. All its results are near chance" in printed
+    assert "Neighbours" not in printed
+
+
+def test_the_result_that_the_others_contradict_is_named(workspace, without_forecasts, capsys):
+    public = next(model for model in workspace.board("si-iq").models if model.name == "Model 30")
+    results = {result.benchmark: result.score for result in public.results if result.rating is None}
+    assert place(workspace, results).disagreements == ()
+    placed = place(workspace, results | {MATH: 0.08})
+    assert [(each.odd, each.too_low) for each in placed.disagreements] == [(MATH, True)]
+    print_placement(placed)
+    assert "MATH Level 5" in capsys.readouterr().out.partition("Warning: ")[2].splitlines()[0]
+
+
+def test_a_new_method_places_too(workspace, without_forecasts, monkeypatch, capsys):
+    monkeypatch.setitem(METHODS, "mean", Mean())
+    monkeypatch.setitem(workspace.boards, "mean", Mean().board(workspace.table(), date(2026, 1, 1)))
+    print_placement(place(workspace, "gpqa-diamond=60%", "math-level-5=50%"))
+    printed = capsys.readouterr().out
+    assert "Plain mean: 55.0 (results: 2)" in printed
+    assert "Neighbours: Plain mean" in printed
+
+
+def test_one_telling_result_beside_one_at_chance_gives_a_score(workspace, without_forecasts):
+    placed = place(workspace, "gpqa-diamond=25%", "math-level-5=30%")
+    assert (placed.bounded, list(placed.scored)) == ({}, ["si-iq", "domain-weighted"])

@@ -6,7 +6,8 @@ from thetaboard.api.stored import StoredWorkspace
 from thetaboard.identity.slugs import slugs_for
 from thetaboard.methods.registry import configured
 from thetaboard.placement.benchmarks import Benchmarks
-from thetaboard.placement.inputs import Choices, Input, Inputs
+from thetaboard.placement.choices import Choices
+from thetaboard.placement.inputs import Input, gather
 from thetaboard.placement.outcome import Placement
 from thetaboard.placement.position import forecasts, neighbours, next_benchmarks, unread_answers
 from thetaboard.tables.options import Options
@@ -34,18 +35,20 @@ def place(
     boards = {key: workspace.board(key) for key in methods}
     benchmarks = Benchmarks(boards.values())
     choices = Choices(model=model, same_model=same_model, answer_filter=answer_filter, reading=Options(**reading))
-    given = Inputs(inputs, benchmarks, choices)
-    results = given.results()
-    public, scores = workspace.table(), {result.benchmark: result.score for result in results}
+    given = gather(inputs, benchmarks, choices)
+    public, scores = workspace.table(), {result.benchmark: result.score for result in given.results}
     name = name or given.name() or UNNAMED
     own = Model(slug=slugs_for([name], public.models)[name], name=name)
     placed = {key: method.place(boards[key], own, scores) for key, method in methods.items()}
     scored = {key: each for key, each in placed.items() if isinstance(each, BoardModel)}
+    # Where several methods find one result odd, the first is quoted.
+    judges = reversed(methods) if len(scores) > 1 else ()
+    odd = {each.odd: each for key in judges for each in methods[key].disagreements(boards[key], scores)}
     expected = forecasts(public, own, scores)
     return Placement(
         name=name,
         simulated=any(board.simulated for board in boards.values()),
-        results=tuple(results),
+        results=tuple(given.results),
         left_out=tuple(given.left_out),
         scored=scored,
         bounded={key: each for key, each in placed.items() if isinstance(each, Bounded)},
@@ -54,6 +57,7 @@ def place(
         },
         si_iq=cast(SiIqModel | None, scored.get("si-iq")),
         domain_weighted=cast(WeightedModel | None, scored.get("domain-weighted")),
+        disagreements=tuple(odd.values()),
         warnings=tuple(unread_answers(public, scores)),
         forecasts=expected,
         next_benchmarks=next_benchmarks(cast(SiIqBoard, boards["si-iq"]), scores, expected),

@@ -9,13 +9,14 @@ import click
 
 from thetaboard.cli.forecasts import percent_range
 from thetaboard.cli.options import json_option, reading_options, workspace_option
-from thetaboard.cli.output import DEMO_NOTE, emit, percent, progress, say, sentences, span, table
+from thetaboard.cli.output import DEMO_NOTE, emit, percent, plain, progress, say, sentences, table
 from thetaboard.methods.registry import METHODS
-from thetaboard.values.boards import BoardModel, Bounded, SiIqModel
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
+    from thetaboard.methods.interface import Method
     from thetaboard.placement.outcome import Neighbour, Placement
+    from thetaboard.values.boards import BoardModel, Bounded
 
 NEXT_SHOWN = 3
 
@@ -24,7 +25,7 @@ NEXT_SHOWN = 3
 @click.argument("inputs", nargs=-1, required=True, metavar="FILE_OR_RESULT...")
 @click.option("--name", help="What to call the model. Default: its name in the files.")
 @click.option("--model", metavar="NAME", help="The model to take, if the files hold several.")
-@click.option("--same-model", is_flag=True, help="The files name one model in different ways.")
+@click.option("--same-model", is_flag=True, help="The files are of one model, whatever names and efforts they state.")
 @click.option(
     "--filter", "answer_filter", metavar="NAME", help="The answer filter or scorer to take, if a task has several."
 )
@@ -35,7 +36,7 @@ def place(workspace: Workspace, inputs: tuple[str, ...], as_json: bool, **option
     """Put your own model on the public scales.
 
     Give results as BENCHMARK=SCORE, in a table, or as the files or log folders of Inspect, lm-evaluation-harness,
-    lighteval or Every Eval Ever. Nothing is stored or sent anywhere.
+    lighteval, EvalScope or Every Eval Ever. Nothing is stored or sent anywhere.
 
     \b
     Examples:
@@ -67,20 +68,21 @@ def print_placement(placement: Placement) -> None:
 
 def _print_scores(placement: Placement) -> None:
     for key in placement.neighbours:
-        say(f"{METHODS[key].title}: {_score(placement.scored.get(key), placement.bounded.get(key))}")
-    for warning in placement.warnings:
+        say(f"{METHODS[key].title}: {_score(METHODS[key], placement.scored.get(key) or placement.bounded.get(key))}")
+    for warning in (*(each.reason for each in placement.disagreements), *placement.warnings):
         say(f"Warning: {warning}", bold=True)
 
 
-def _score(model: BoardModel | None, bound: Bounded | None) -> str:
-    if bound:
-        side = "at least" if bound.at_most is None else "at most"
-        return f"no score, {side} {round(bound.limit)}. {sentences(bound.reasons)}"
+def _score(method: Method, model: BoardModel | Bounded | None) -> str:
+    from thetaboard.views.boards import figure
+
     if model is None:
         return "no score, since no result is on one of its benchmarks"
-    if isinstance(model, SiIqModel):
-        return f"{round(model.score)}, 90% interval {span(model.low, model.high)} (results: {len(model.results)})"
-    return f"{model.score:.1f} (results: {len(model.results)})"
+    shown = figure(method.display, model)
+    if shown.bound:
+        return f"no score, only a bound: {plain(shown.text)}. {sentences(model.reasons)}"
+    interval = f", 90% interval {plain(shown.span)}" if shown.span else ""
+    return f"{plain(shown.text)}{interval} (results: {len(model.results)})"
 
 
 def _print_inputs(placement: Placement) -> None:

@@ -67,7 +67,7 @@ def read(document: object) -> Iterator[TaskRun]:
         generated = not LOG_LIKELIHOOD.search(f"{metric} {config.evaluation_description}")
         measures = runs[task, setting_of(result.generation_config), questions, generated]
         if (score := _fraction(details.score, config)) is not None and not config.lower_is_better:
-            measures.append(Measure(freely_named(metric), answer_filter or metric[:200], score))
+            measures.append(Measure(freely_named(metric), answer_filter or metric, score))
     for (task, setting, questions, generated), measures in runs.items():
         yield TaskRun(
             model=model,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from thetaboard.harnesses import evalscope, every_eval_ever, inspect_ai, lighteval, lm_eval
 from thetaboard.harnesses.runs import TaskRun
@@ -41,6 +42,8 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|\?.*|,\s*\w+=.*")
 
 def read_runs(path: Path) -> list[TaskRun]:
     """Raises a `Refusal` for a sound file that is no result file, and another error for a damaged one."""
+    if path.suffix.casefold() == ".jsonl":
+        return _runs({})
     data = _header(path) if path.suffix.casefold() == ".eval" else read_file(path, MAX_JSON_BYTES)
     try:
         document = json.loads(decode(data, str(path)))  # The standard parser, because harnesses write NaN.
@@ -100,4 +103,8 @@ def _header(path: Path) -> bytes:
 def _printable(run: TaskRun) -> TaskRun:
     """A hosted model may be named by an address or an argument list that holds its key."""
     model = run.model and _CREDENTIALS.sub("", tidy(run.model[: 10 * MAX_NAME]))[:MAX_NAME]
-    return msgspec.structs.replace(run, model=model or None, task=tidy(run.task[:MAX_NAME]))
+    measures = tuple(
+        replace(each, metric=tidy(each.metric[:MAX_NAME]), filter=tidy((each.filter or "")[:MAX_NAME]) or None)
+        for each in run.measures
+    )
+    return replace(run, model=model or None, task=tidy(run.task[:MAX_NAME]), measures=measures)

@@ -15,12 +15,12 @@ NO_CHAIN_OF_THOUGHT = "no chain of thought"
 LOG_LIKELIHOOD = re.compile(r"acc_norm|log.?(likelihood|prob)|multiple_choice|perplexity|\bppl\b|\bll\b", re.IGNORECASE)
 
 _NO_ACCURACY = re.compile(
-    r"std|standard (error|deviation)|cost|latency|token|calibration|attempted|f1|f.score"
-    r"|(pass|maj|cons|best|top)[-@^_ :=a-z]*(?!1(?!\d))\d",
+    r"(?<![a-z])(std|error|deviation|cost|latency|token|length|loss|calibration|attempted|f1|f.score|extract.rate"
+    r"|(pass|maj|cons|best|top)[-@^_ :=a-z]*(?!1(?!\d))\d)",
     re.IGNORECASE,
 )
 _SETTING = re.compile(
-    r"(?<![\w/-])((?:reasoning_)?effort|(?:enable_)?thinking|reasoning|(?:reasoning|budget)_tokens|thinking_budget|cot)"
+    r"(?<![\w/-])((?:reasoning_?)?effort|(?:enable_)?thinking|reasoning|(?:reasoning|budget)_tokens|thinking_budget|cot)"
     r"\W{0,4}[=:]\W{0,6}(?:type\W{1,8})?(none|minimal|low|medium|x?high|max|[Tt]rue|[Ff]alse|enabled|disabled|\d{1,6})\b"
 )
 

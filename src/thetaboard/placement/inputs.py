@@ -1,23 +1,23 @@
 """Gathers one model's results from typed pairs, tables and harness files."""
 
 import os
-import re
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import islice
-from math import isclose
 from pathlib import Path
 
-from msgspec import Struct
-
 from thetaboard.harnesses.files import SUFFIXES, read_runs
+from thetaboard.harnesses.rows import run_of, runs_of
 from thetaboard.harnesses.runs import ACCURACY, Measure, TaskRun
 from thetaboard.placement.benchmarks import Benchmarks
+from thetaboard.placement.choices import INPUT, Choices, label_of
 from thetaboard.placement.outcome import OwnResult, Unused
 from thetaboard.placement.tasks import identify, judge
-from thetaboard.tables.names import fold, listed, tidy
+from thetaboard.tables.entries import Entry
+from thetaboard.tables.names import listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_percent, parse_number
-from thetaboard.tables.options import Options
+from thetaboard.tables.options import Doubt, Doubts
 from thetaboard.tables.reader import read_scores
 from thetaboard.tables.sheets import Frame, files_of
 from thetaboard.values.names import MAX_NAME
@@ -29,83 +29,73 @@ Input = str | os.PathLike[str] | Mapping[str, float | str] | Frame
 MAX_FILES = 1_000
 TYPED = "typed"
 
-_SETTING = re.compile(r" \([^()]*\)$")
+Source = str | os.PathLike[str] | Frame
 
 
-class Choices(Struct, frozen=True, kw_only=True):
-    """The user's word on whatever the inputs leave open."""
+def gather(inputs: Sequence[Input], benchmarks: Benchmarks, choices: Choices) -> "Gathered":
+    """Tries its own advice until the inputs read, so that every doubt is named at once and the advice works."""
+    doubts, read_once = list[Doubt](), cache(read_runs)
+    while True:
+        try:
+            gathered = Gathered(inputs, benchmarks, choices, read_once)
+            break
+        except Doubts as error:
+            new = [doubt for doubt in error.doubts if doubt.setting not in {known.setting for known in doubts}]
+            doubts += new
+            if not new or any(doubt.open for doubt in new):
+                raise Doubts(INPUT, doubts) from None
+            for doubt in new:
+                choices = choices.adding(*doubt.setting)
+        except ThetaboardError as error:
+            if doubts:
+                raise ThetaboardError(f"{Doubts(INPUT, doubts).questions()}\nWithout those: {error}") from None
+            raise
+    if doubts:
+        raise Doubts(INPUT, doubts)
+    return gathered
 
-    model: str | None = None
-    same_model: bool = False
-    answer_filter: str | None = None
-    reading: Options
 
-    def ignores(self, name: str) -> bool:
-        return self.reading.ignores(name)
+class Gathered:
+    """One result for each benchmark, all of one model at one setting; what was left out; and how tables were read."""
 
-    def wants(self, label: str | None) -> bool:
-        """A name with no setting asks for the model at any."""
-        return not self.model or not label or any(_same(self.model, name) for name in (label, _SETTING.sub("", label)))
-
-
-class Inputs:
-    """Reads every input, and keeps what was left out and how tables were read."""
-
-    def __init__(self, inputs: Sequence[Input], benchmarks: Benchmarks, choices: Choices) -> None:
-        self.benchmarks, self.choices = benchmarks, choices
-        self.left_out: list[Unused] = []
-        self.notes: list[Reason] = []
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        benchmarks: Benchmarks,
+        choices: Choices,
+        read_log: Callable[[Path], list[TaskRun]],
+    ) -> None:
+        self._benchmarks, self._choices, self._runs_in = benchmarks, choices, read_log
         self._found: list[OwnResult] = []
         self._labels: set[str | None] = set()
-        self._read_typed([pair for given in inputs for pair in _pairs(given) if not choices.ignores(pair[0])])
+        self.left_out: list[Unused] = []
+        self.notes: list[Reason] = []
+        self._read_typed([pair for given in inputs for pair in _pairs(given) if not choices.reading.ignores(pair[0])])
         for given in inputs:
             if not isinstance(given, Mapping) and not _pairs(given):
                 self._read(given)
-
-    def results(self) -> list[OwnResult]:
-        """One for each benchmark, all of one model at one setting."""
-        kept: dict[str, OwnResult] = {}
-        for result in self._of_one_model():
-            first = kept.setdefault(result.benchmark, result)
-            if not isclose(first.score, result.score, abs_tol=1e-9):
-                raise ThetaboardError(
-                    f"There are conflicting results for {result.benchmark}: "
-                    f"{first.score:.2%} ({first.task}, {first.origin}) and {result.score:.2%} "
-                    f"({result.task}, {result.origin}). Give only one, or --ignore a task or file name."
-                )
-        if not kept:
-            lines = [f"  {each.task} ({each.origin}): {' '.join(map(str, each.reasons))}" for each in self.left_out]
-            usable = ", ".join(sorted(self.benchmarks.usable())) or "none, since no board is calibrated yet"
-            advice = f"Give BENCHMARK=SCORE for any of these: {usable}."
-            raise ThetaboardError("\n".join(["No result can be placed.", *lines, *map(str, self.notes), advice]))
-        return [kept[key] for key in sorted(kept)]
+        if (labels := sorted(filter(None, self._labels))) and not any(map(choices.wants, labels)):
+            raise ThetaboardError(f"No file has a model named {choices.model!r}. They have: {listed(labels, 10)}.")
+        chosen = choices.one_model(map(label_of, self._found))
+        self.results = choices.one_each(result for result in self._found if label_of(result) in chosen)
+        if not self.results:
+            raise ThetaboardError(self._nothing_to_place())
 
     def name(self) -> str | None:
-        named = [result for result in self._of_one_model() if result.model]
-        if not named:
-            return self.choices.model
-        return _label(named[0]) if len({result.setting for result in named}) == 1 else named[0].model
+        if not (named := [result for result in self.results if result.model]):
+            return self._choices.model
+        return label_of(named[0]) if len({result.setting for result in named}) == 1 else named[0].model
 
-    def _of_one_model(self) -> list[OwnResult]:
-        asked, found = self.choices.model, self._found
-        if asked and (labels := sorted(filter(None, self._labels))) and not any(map(self.choices.wants, labels)):
-            raise ThetaboardError(f"No file has a model named {asked!r}. They have: {listed(labels, 10)}.")
-        if self.choices.same_model:
-            return found
-        labels = sorted({label for result in found if (label := _label(result))})
-        labels = [label for label in labels if asked and _same(asked, label)] or labels
-        longest = max(labels, key=len, default="")
-        if not all(_same(longest, label) for label in labels):
-            raise ThetaboardError(
-                f"These are results of different models, or of one at different settings: {listed(labels, 10)}. "
-                f"Choose one, as in --model {shlex.quote(labels[0])}, or add --same-model if they are one."
-            )
-        return [result for result in found if _label(result) in (None, *labels)]
+    def _nothing_to_place(self) -> str:
+        lines = [f"  {each.task} ({each.origin}): {' '.join(map(str, each.reasons))}" for each in self.left_out]
+        usable = ", ".join(sorted(self._benchmarks.usable())) or "none, since no board is calibrated yet"
+        advice = f"Give BENCHMARK=SCORE for any of these: {usable}."
+        return "\n".join(["No result can be placed.", *lines, *map(str, self.notes), advice])
 
     def _read_typed(self, pairs: list[tuple[str, str]]) -> None:
-        scores, unit = [], self.choices.reading.unit
+        scores, unit = [], self._choices.reading.unit
         for name, text in pairs:
-            if isinstance(why := identify(name, self.benchmarks), Reason):
+            if isinstance(why := identify(name, self._benchmarks), Reason):
                 self.left_out.append(Unused(task=name, origin=TYPED, reasons=(why,)))
             else:
                 scores.append((name, _number(name, text), is_percent(text)))
@@ -120,7 +110,7 @@ class Inputs:
             score = fraction_of(number) if signed or number > 1 or unit == "percent" else number
             self._add(TaskRun(model=None, task=name, measures=(Measure(ACCURACY, None, score),)), TYPED)
 
-    def _read(self, given: str | os.PathLike[str] | Frame) -> None:
+    def _read(self, given: Source) -> None:
         path = Path(given) if isinstance(given, str | os.PathLike) else None
         if path and path.is_dir() and not any(file.stem.casefold() == "results" for file in files_of(path)):
             for file in _logs_in(path):
@@ -132,32 +122,65 @@ class Inputs:
 
     def _read_log(self, file: Path, in_folder: bool) -> None:
         """Logs lie among listings, settings and half-written files, none of which may stop the rest."""
-        if self.choices.ignores(file.name):
+        if self._choices.reading.ignores(file.name):
             return
         try:
-            runs = read_runs(file)
+            runs = self._runs_in(file)
+        except Refusal as refusal:
+            runs, why = [], refusal.reason
         except ThetaboardError as error:
-            if not in_folder and not isinstance(error, Refusal):
+            if not in_folder:
                 raise
-            why = (
-                error.reason if isinstance(error, Refusal) else reason("own-damaged-file", "{cause}", cause=str(error))
-            )
-            self.left_out.append(Unused(task=file.name, origin=str(file), reasons=(why,)))
-            return
+            runs, why = [], reason("own-damaged-file", "{cause}", cause=str(error))
         for run in runs:
             self._add(run, str(file))
+        if not runs and not in_folder and self._is_table(file):
+            self._read_table(file)
+        elif not runs:
+            self.left_out.append(Unused(task=file.name, origin=str(file), reasons=(why,)))
 
-    def _read_table(self, given: str | os.PathLike[str] | Frame) -> None:
-        reading = read_scores(given, self.choices.reading, lambda entry: True)
+    def _survey(self, table: Source, cells: list[Entry]) -> str:
+        """Collects the cells without reading them as scores, and returns the table's name."""
+
+        def collect(cell: Entry) -> bool:
+            cells.append(cell)
+            return False
+
+        return read_scores(table, self._choices.reading, collect).sheet.name
+
+    def _is_table(self, file: Path) -> bool:
+        """JSON that names no benchmark may be settings with keys in them, so nothing is quoted from it."""
+        cells: list[Entry] = []
+        with suppress(ThetaboardError):
+            self._survey(file, cells)
+        return any(not isinstance(identify(test, self._benchmarks), Reason) for test in {cell.test for cell in cells})
+
+    def _read_table(self, table: Source) -> None:
+        """The model is chosen first. Only its usable cells are read as scores, so no other can raise a doubt."""
+        options, cells, unused = self._choices.reading, list[Entry](), dict[str, Unused]()
+        origin = self._survey(table, cells)
+        labels = {model: label_of(run_of(cell, 0)) for model, cell in {cell.model: cell for cell in cells}.items()}
+        self._labels.update(labels.values())
+        chosen = self._choices.one_model(labels.values(), in_one_table=True)
+
+        def usable(cell: Entry) -> bool:
+            if labels.get(cell.model) not in chosen or options.ignores(cell.test):
+                return False
+            verdict = judge(run_of(cell, 0), origin, self._benchmarks, None)
+            if isinstance(verdict, Unused):
+                unused[repr(verdict)] = verdict
+            return isinstance(verdict, OwnResult)
+
+        reading = read_scores(table, options, usable)
         self.notes += reading.notes
-        for entry in reading.entries:
-            measures = (Measure(ACCURACY, None, entry.score),)
-            self._add(TaskRun(model=entry.model or None, task=entry.benchmark, measures=measures), reading.sheet.name)
+        self.left_out += unused.values()
+        for run in runs_of(reading.entries):
+            self._add(run, origin)
 
     def _add(self, run: TaskRun, origin: str) -> None:
-        self._labels.add(_label(run))
-        if self.choices.wants(_label(run)) and not self.choices.ignores(run.task):
-            match judge(run, origin, self.benchmarks, self.choices.answer_filter):
+        self._labels.add(label_of(run))
+        if self._choices.wants(label_of(run)) and not self._choices.reading.ignores(run.task):
+            match judge(run, origin, self._benchmarks, self._choices.answer_filter):
                 case OwnResult() as result:
                     self._found.append(result)
                 case Unused() as unused:
@@ -191,13 +214,3 @@ def _logs_in(folder: Path) -> list[Path]:
     if not 0 < len(files) <= MAX_FILES:
         raise ThetaboardError(f"{folder} must hold a results.csv, or from 1 to {MAX_FILES:,} .json or .eval files.")
     return files
-
-
-def _label(run: TaskRun | OwnResult) -> str | None:
-    return f"{run.model} ({run.setting})" if run.model and run.setting else run.model
-
-
-def _same(first: str, second: str) -> bool:
-    """Harnesses differ in how much of `organisation/model` they record."""
-    shorter, longer = sorted((fold(first), fold(second)), key=len)
-    return shorter == longer or longer.endswith(f"/{shorter}")

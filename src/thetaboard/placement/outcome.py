@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from thetaboard.values.accuracy import Forecast
-from thetaboard.values.boards import BoardModel, Bounded, SiIqModel, WeightedModel
+from thetaboard.values.boards import BoardModel, Bounded, Disagreement, SiIqModel, WeightedModel
 from thetaboard.values.reasons import Reason
 
 
@@ -58,8 +58,9 @@ class Placement(Struct, frozen=True, kw_only=True):
     si_iq: SiIqModel | None
     """This and the next are in `scored` too."""
     domain_weighted: WeightedModel | None
+    disagreements: tuple[Disagreement, ...]
     warnings: tuple[Reason, ...]
-    """Results that contradict each other, or look like a broken run."""
+    """About results that look like a broken run."""
     forecasts: tuple[Forecast, ...]
     next_benchmarks: tuple[NextBenchmark, ...]
     """The one that narrows the interval most comes first."""

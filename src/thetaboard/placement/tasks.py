@@ -1,5 +1,6 @@
 """Decides whether a run is a result on one of the benchmarks, and which of its numbers that is."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from math import isnan
@@ -13,12 +14,17 @@ from thetaboard.harnesses.runs import ACCURACY, NO_CHAIN_OF_THOUGHT, Measure, Ta
 from thetaboard.placement.benchmarks import Benchmarks, unknown
 from thetaboard.placement.outcome import OwnResult, Unused
 from thetaboard.tables.names import keyword, listed
+from thetaboard.tables.options import Doubt, Doubts
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
 
 SAME_SCORE = 0.005
 """Filters that agree this closely leave nothing to choose."""
 MAX_MISSING = 0.02
 """The share of a test that a run may lack. It can move the score by no more than that."""
+_PLAIN_PROTOCOL = re.compile(
+    r"\s*\(([ ,]*(pass@1|avg@\d+|acc\.?|accuracy|em|resolved|cot|\d+-shot))+\)$", re.IGNORECASE
+)
+"""What papers write after a benchmark's name, and which leaves it the same test."""
 
 
 class Task(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -45,6 +51,7 @@ def task_names(benchmark: str) -> tuple[str, ...]:
 
 def identify(name: str, benchmarks: Benchmarks, harness: str | None = None) -> tuple[str, Task] | Reason:
     """The benchmark behind a harness's task, or behind a bare name, which cannot stand for a task with arguments."""
+    name = _PLAIN_PROTOCOL.sub("", name)
     for key, task in _TASKS:
         if harness == task.harness and name in task.names:
             return benchmarks.fault(key) or (key, task)
@@ -67,19 +74,21 @@ def judge(run: TaskRun, origin: str, benchmarks: Benchmarks, answer_filter: str 
     benchmark, task = found
     questions = TESTS[benchmark].questions if benchmark in TESTS else benchmarks.questions(benchmark)
     missing, gaps = _gaps(run, questions)
-    if faults := [*_run_faults(run), *_other_questions(run, task, questions), *(gaps if missing > MAX_MISSING else ())]:
-        return unused(*faults)
+    faults = [*_run_faults(run), *_other_questions(run, task, questions), *(gaps if missing > MAX_MISSING else ())]
     matches = ([each for each in run.measures if fnmatchcase(each.metric, pattern)] for pattern in task.metrics)
-    if not (measures := next(filter(None, matches), [])):
+    measures = next(filter(None, matches), [])
+    if not measures and (run.measures or not faults):
         others = listed(dict.fromkeys(each.metric for each in run.measures)) or "none"
-        return unused(
+        faults.append(
             reason(
                 "own-no-metric",
                 "It has no accuracy of one try on a stated scale. Its metrics: {metrics}.",
                 metrics=others,
             )
         )
-    chosen = _chosen(measures, answer_filter, task, f"{origin}: {run.task}")
+    if faults:
+        return unused(*faults)
+    chosen = _chosen(measures, answer_filter, task, run, origin)
     if not 0 <= chosen.score <= 1:
         return unused(reason("own-out-of-range", "Its score is not a number within its scale."))
     return OwnResult(
@@ -133,21 +142,19 @@ def _gaps(run: TaskRun, questions: int | None) -> tuple[float, list[Reason]]:
     return missing, gaps
 
 
-def _chosen(measures: list[Measure], asked: str | None, task: Task, where: str) -> Measure:
+def _chosen(measures: list[Measure], asked: str | None, task: Task, run: TaskRun, origin: str) -> Measure:
     named = [each for each in measures if each.filter == asked] if asked else []
     if asked and not named and len({each.filter for each in measures}) > 1:
-        raise ThetaboardError(f"{where} has no filter {asked!r}. It has {_scores(measures)}.")
+        raise ThetaboardError(f"{run.task} in {origin} has no filter {asked!r}. It has {_scores(measures)}.")
     most = max(each.repeats for each in measures)
     steadiest = [each for each in measures if each.repeats == most]
     candidates = named or [each for each in measures if each.filter == task.filter] or steadiest
     if all(abs(each.score - candidates[0].score) <= SAME_SCORE for each in candidates[1:]):
         return candidates[0]
-    fix = (
-        "Choose one with --filter"
-        if len({each.filter for each in candidates}) > 1
-        else "Type the one you mean, and --ignore this task"
-    )
-    raise ThetaboardError(f"{where} has several scores: {_scores(candidates)}. {fix}.")
+    cause = f"{run.task} in {origin} has several scores: {_scores(candidates)}"
+    can_choose = len({each.filter for each in candidates}) > 1
+    otherwise = "Choose one with --filter NAME." if can_choose else "Type the one you mean."
+    raise Doubts(origin, [Doubt(cause, ("ignore", run.task), otherwise)])
 
 
 def _notes(run: TaskRun, task: Task, chosen: Measure, measures: list[Measure]) -> Iterator[Reason]:

@@ -1,0 +1,54 @@
+"""A table's cells as runs. Tables are often a harness's summary, whose other columns say how each score came about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from thetaboard.harnesses.runs import LOG_LIKELIHOOD, Measure, TaskRun, freely_named, setting_of
+from thetaboard.tables.entries import Entry
+from thetaboard.tables.headings import condition_kind
+from thetaboard.tables.names import fold, keyword
+from thetaboard.tables.numbers import parse_count
+from thetaboard.values.reasons import reason
+
+_QUESTIONS = re.compile(r"(n|num)?(questions|items|samples|examples|instances)(run|asked|evaluated)?|num|limit")
+_WHOLE = ("all", "default", "full", "none", "overall", "total")
+
+
+def runs_of(entries: Iterable[Entry]) -> list[TaskRun]:
+    """A model's scores on one test are one run, as its filters are in a harness's file."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.model, entry.test].append(run_of(entry, entry.score))
+    return [replace(runs[0], measures=tuple(run.measures[0] for run in runs)) for runs in groups.values()]
+
+
+def run_of(entry: Entry, score: float) -> TaskRun:
+    cells = entry.conditions
+    kinds = {word: condition_kind(word) for word in cells if "version" not in word}
+    setup = [cells[word] for word, kind in kinds.items() if kind in ("metric", "setup") or word == "outputtype"]
+    # Where the columns are the models, a heading such as `best-7b` says nothing about the metric.
+    heading = entry.heading if "@" in entry.typed_model else entry.heading.removesuffix(entry.typed_model)
+    metric = " ".join(dict.fromkeys([*heading.removeprefix(entry.test).split(), *" ".join(setup).split()]))
+    variant = entry.benchmark.removeprefix(entry.test).strip(" ()") or cells.get("filter")
+    part = cells.get("subset") or cells.get("subtask") or ""
+    whole = keyword(part) in _WHOLE or keyword(part) in keyword(entry.test)
+    return TaskRun(
+        model=entry.model or None,
+        setting=setting_of({word: fold(cells[word]) for word in cells}) if entry.model == entry.typed_model else None,
+        task=entry.test,
+        measures=(Measure(freely_named(metric), variant, score),),
+        questions=_questions(cells),
+        counts_repeats=True,
+        generated=not LOG_LIKELIHOOD.search(metric),
+        faults=() if whole else (reason("own-subset", "It covers only a part of the test: {part}.", part=part),),
+    )
+
+
+def _questions(cells: dict[str, str]) -> int | None:
+    with suppress(ValueError):
+        return min(parse_count(text) for word, text in cells.items() if _QUESTIONS.fullmatch(word))
+    return None
