@@ -41,7 +41,7 @@ class StoredWorkspace:
     def board(self, method: str, as_of: date | None = None) -> Board: ...
     def board(self, method: str = "si-iq", as_of: date | None = None) -> Board:
         """The current board, or the one that stood at the end of a day (UTC), rebuilt from the record."""
-        board_type = method_named(method).board_type
+        board_type = method_named(method, in_workspace=True).board_type
         return self.rebuilt(as_of).boards[method] if as_of else self.cached(f"board/{method}", board_type)
 
     def status(self) -> Status:

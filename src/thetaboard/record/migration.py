@@ -4,18 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
+from thetaboard import sources
 from thetaboard.guards.states import BenchmarkState, Fault, Freeze, Hold, Index, Refused, State, Stop
 from thetaboard.identity.catalogue import Catalogue
 from thetaboard.identity.resolver import Resolver
 from thetaboard.record.database import Database, typed
 from thetaboard.record.facts import Facts, Receipt, Record
 from thetaboard.record.runs import run_id, to_ranges
-from thetaboard.sources.declarations import declarations
+from thetaboard.sources.reader import declarations
 from thetaboard.values.boards import Calibration
 from thetaboard.values.matches import MatchedRun, NameDecision
 from thetaboard.values.reasons import Reason
@@ -170,7 +172,8 @@ class _Schema1:
     def _declared(self) -> dict[str, Definition]:
         """Only the boards' tables recorded them, and the next update declares them afresh."""
         named = {key for table in self.documents.get("tables", {}).values() for key in table["benchmarks"]}
-        return {each.id: each for source in declarations().values() for each in source.definitions if each.id in named}
+        declared = (each for reader in sources.readers({}, (), Path()) for each in reader.definitions)
+        return {each.id: each for each in declared if each.id in named}
 
     def _benchmark(self, key: str, book: Json, snapshots: dict[str, Snapshot]) -> BenchmarkState:
         definition = typed(book["definition"], Definition)
