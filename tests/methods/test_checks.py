@@ -33,7 +33,6 @@ def test_every_benchmark_and_evaluator_is_left_out_of_both_methods():
     expected = [(method, name) for method in ("si-iq", "domain-weighted") for name in names]
     assert [(shift.method, shift.left_out) for shift in CHECKS.shifts] == expected
     assert len(CHECKS.spans) == 600
-    assert all(span.best <= span.rank <= span.worst for span in CHECKS.spans)
 
 
 def test_a_shift_is_what_the_board_would_show_without_that_benchmark():
@@ -42,6 +41,7 @@ def test_a_shift_is_what_the_board_would_show_without_that_benchmark():
     moves = [abs(after[slug] - rank) for slug, rank in before.items()]
     (shift,) = [each for each in CHECKS.shifts if (each.method, each.left_out) == ("domain-weighted", "b04")]
     assert (shift.mean, shift.largest) == (pytest.approx(sum(moves) / 300), max(moves))
+    assert all(span.best <= after[span.model] <= span.worst for span in CHECKS.spans if span.method == shift.method)
 
 
 def test_row_order_never_matters():

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from tests.methods import plain_si_iq
 from tests.methods.tables import benchmark, extended, only, panel, shuffled, simulated, table_of
 from thetaboard.methods.cells import Cells, scores_by_model
 from thetaboard.methods.rules import PUBLISHED_REFERENCE, SI_IQ
-from thetaboard.methods.si_iq.ability import estimate
+from thetaboard.methods.si_iq.admission import free_change
 from thetaboard.methods.si_iq.board import board
 from thetaboard.methods.si_iq.calibration import calibrate, panel_of
 from thetaboard.methods.si_iq.fit import fit
 from thetaboard.methods.si_iq.kappa import widening
-from thetaboard.methods.si_iq.rank_test import free_change
 from thetaboard.values.reasons import Refusal
 from thetaboard.values.tables import Model, Result
 
@@ -36,11 +36,22 @@ def refusal(*arguments):
     return raised.value.reason
 
 
-def test_it_equals_an_independent_implementation(shared):
-    folder = shared / "panels" / "epoch-eci"
-    table, marked = panel(folder)
-    expected = json.loads((folder / "si-iq-expected.json").read_text(encoding="utf-8"))
-    calibration = calibrate(table, marked)
+def with_second_skill(table):
+    """Alternate benchmarks measure a second skill, so halves disagree more than independent errors would."""
+    skill = dict(zip(table.models, np.random.default_rng(1).normal(0, 0.1, len(table.models)), strict=True))
+    results = [
+        replace(each, score=each.score + skill[each.model] * (-1) ** int(each.benchmark[1:])) for each in table.results
+    ]
+    return replace(table, results=tuple(results))
+
+
+def assert_kappa_is_the_plain_one(table, reference):
+    assert calibrate(table, reference).scale.kappa == pytest.approx(plain_si_iq.expected(table, reference)["kappa"])
+    assert calibrate(table, reference).scale.kappa > 1
+
+
+def assert_equals(table, reference, expected):
+    calibration = calibrate(table, reference)
     models = {model.name: model for model in board(table, calibration, "1.0.0").models}
     assert calibration.benchmarks.keys() == expected["benchmarks"].keys()
     for found, wanted in [
@@ -49,6 +60,22 @@ def test_it_equals_an_independent_implementation(shared):
         *((models[name], values) for name, values in expected["models"].items()),
     ]:
         assert {key: getattr(found, key) for key in wanted} == pytest.approx(wanted, abs=1e-6)
+
+
+def test_it_equals_an_independent_implementation_on_a_real_panel(shared):
+    folder = shared / "panels" / "epoch-eci"
+    assert_equals(*panel(folder), json.loads((folder / "si-iq-expected.json").read_text(encoding="utf-8")))
+
+
+def test_it_equals_a_plain_implementation_on_a_table_with_gaps_families_and_chance_levels():
+    table = with_second_skill(simulated(70, 12, density=0.6)[0])
+    facts = {"b00": {"chance": 0.25}, "b01": {"ceiling": 0.9, "items": 40}, "b02": {"family": "b04"}}
+    benchmarks = [replace(table.benchmarks[name], **changes) for name, changes in facts.items()]
+    table = extended(table, [*taken_by(SLUGS[:9], "waiting"), Result("new", "b03", 0.4)], benchmarks)
+    reference = [slug for slug, own in scores_by_model(table).items() if len(own) > 7]
+    expected = plain_si_iq.expected(table, reference)
+    assert (len(expected["benchmarks"]), len(expected["models"]), expected["kappa"] > 1) == (12, 71, True)
+    assert_equals(table, reference, expected)
 
 
 def test_known_abilities_are_recovered_and_intervals_cover_about_90_percent():
@@ -255,26 +282,6 @@ def test_a_rating_board_freezes_its_anchor_and_takes_its_item_count_from_rating_
     assert (result.score, result.rating) == (pytest.approx(10 / 11), arena.anchor + 400)
 
 
-def test_kappa_follows_from_calibrating_each_fold_by_hand():
-    table, truth = simulated(100, 12, noise=0.3)
-    # Alternate benchmarks measure a second skill, so halves disagree more than independent errors would.
-    skill = dict(zip(truth, np.random.default_rng(1).normal(0, 0.1, len(truth)), strict=True))
-    results = [
-        replace(each, score=each.score + skill[each.model] * (-1) ** int(each.benchmark[1:])) for each in table.results
-    ]
-    table, z_scores = replace(table, results=tuple(results)), []
-    for fold in range(5):
-        unseen = list(truth)[fold::5]
-        calibration = calibrate(only(table, lambda result, unseen=unseen: result.model not in unseen))
-        calibration = replace(calibration, scale=replace(calibration.scale, kappa=1))
-        for slug in unseen:
-            scores = sorted(scores_by_model(table)[slug].items())
-            a, b = (estimate(calibration, dict(scores[half::2])) for half in (0, 1))
-            z_scores.append(abs(a.score - b.score) / math.hypot(a.high - a.score, b.high - b.score))
-    assert calibrate(table).scale.kappa == pytest.approx(sorted(z_scores)[89])
-    assert sorted(z_scores)[89] > 1.2
-
-
 def test_kappa_is_the_nearest_rank_percentile_and_at_least_one():
     assert widening(np.split(np.arange(1.0, 31), 3)) == 27 / 1.644854
     assert widening(np.array_split(np.arange(1.0, 32), 3)) == 28 / 1.644854
@@ -287,17 +294,17 @@ def test_kappa_needs_three_folds():
 
 
 def test_kappa_needs_thirty_pairs():
-    assert calibrate(simulated(30)[0]).scale.kappa >= 1
+    assert_kappa_is_the_plain_one(with_second_skill(simulated(30)[0]), SLUGS[:30])
     assert refusal(simulated(29)[0]).values["pairs"] == 29
 
 
 def test_a_fold_that_cannot_be_calibrated_is_skipped():
-    assert calibrate(TABLE, ["m000", "m005", "m001", "m006"]).scale.kappa >= 1
+    assert_kappa_is_the_plain_one(with_second_skill(TABLE), ["m000", "m005", "m001", "m006"])
     assert refusal(TABLE, SLUGS[:3]).values["folds"] == 2
 
 
 def test_a_half_needs_two_results_and_families_are_not_split():
-    table, _ = simulated(60, 4)
-    assert calibrate(table).scale.kappa >= 1
+    table = with_second_skill(simulated(60, 4)[0])
+    assert_kappa_is_the_plain_one(table, SLUGS)
     one_family = [replace(table.benchmarks[name], family="shared") for name in ("b00", "b01", "b02")]
     assert refusal(extended(table, benchmarks=one_family)).values["pairs"] == 0

@@ -52,6 +52,9 @@ def simulate(seed, count, declared):
                 rated = declared[key].layout.unit == "rating"
                 score = round(1300 + 60 * logit, 1) if rated else round(1 / (1 + math.exp(-logit)), 3)
                 results.append(Result(slug, key, score, version_date=released))
+    for slug, scores in {"guesser": {"test-3": 0.0, "test-4": 0.24}, "perfect": {"test-3": 1.0}}.items():
+        models[slug] = Model(slug=slug, name=slug.title())
+        results += [Result(slug, key, score) for key, score in scores.items()]
     return models, tuple(results)
 
 

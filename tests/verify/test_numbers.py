@@ -71,10 +71,10 @@ def table_of(published, method):
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_both_implementations_agree(seed):
     published = publication(seed)
-    verdict = verify(site(published))
-    assert verdict.problems == ()
-    assert verdict.scores == len(published.boards["si-iq"].models) + len(published.boards["domain-weighted"].models)
-    assert verdict.results == 2 * verdict.evidence_rows == 2 * len(published.evidence)
+    found = verify(site(published))
+    assert found.problems == ()
+    assert found.scores == 2 * len(published.models)
+    assert found.results == 2 * found.evidence_rows == 2 * len(published.evidence)
 
 
 def test_the_simulation_meets_every_rule(published):
@@ -121,6 +121,29 @@ def test_order_ranks_and_membership_are_checked(files, path):
     assert "rank" in edited(files, path, put(("models", leader(files, path), "rank"), None))
     assert "is not on that board" in edited(files, path, lambda board: board["models"].pop())
     assert "listed twice" in edited(files, path, lambda board: board["models"].append(board["models"][-1]))
+
+
+@pytest.mark.parametrize("path", [INDEX, WEIGHTED])
+def test_bounds_are_recomputed(files, path):
+    perfect, guesser = json.loads(files[path])["bounded"]
+    assert "should have {'at_least'" in edited(files, path, put(("bounded", 0, "at_least"), perfect["at_least"] + 0.1))
+    assert "should have {'at_most'" in edited(files, path, put(("bounded", 1, "at_most"), guesser["at_most"] - 0.1))
+    assert "should have {'at_most'" in edited(files, path, put(("bounded", 1, "at_least"), 0.0))
+    assert "should have a score" in edited(files, path, put(("bounded", 1, "results", 0, "score"), 0.5))
+    assert "is not on that board" in edited(files, path, lambda board: board["bounded"].pop())
+
+    def fail_every_test(board):
+        board["models"][0]["results"] = [each | {"score": 0.0} for each in board["models"][0]["results"]]
+
+    assert "give only a bound, but it has a score" in edited(files, path, fail_every_test)
+
+
+def test_the_board_of_an_unknown_method_is_named_and_not_held_against_the_site(published, files):
+    board = json.dumps({"method": "median", "method_version": "1", "models": []}).encode()
+    results = files["data/results.csv"] + b"median,model-0\r\n"
+    assert problems(files | {"data/median.json": board}, "data/results.csv", results) == ""
+    assert "rows, but should have" in problems(files, "data/results.csv", results)
+    assert verify(files | {"data/median.json": board, "data/notes.json": b"[]"}).not_recomputed == ("median",)
 
 
 @pytest.mark.parametrize(("days", "ranked"), [(60, True), (61, False)])

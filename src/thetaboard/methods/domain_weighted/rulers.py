@@ -191,7 +191,9 @@ def _fixed_point(
             break
         if size <= tolerance:
             return image
-        if size > near or (near < np.inf and moves and move @ move > moves[-1] @ moves[-1]):
+        # A search from inside a circle must go on through moves that grow; an approach starts afresh after one.
+        grew = near < np.inf and moves and move @ move > moves[-1] @ moves[-1]
+        if size > near or grew:
             images, moves = [], []
         images, moves = [*images, image][-MEMORY:], [*moves, move][-MEMORY:]
         point = image
