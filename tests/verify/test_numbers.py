@@ -168,11 +168,12 @@ def test_rulers_that_the_fit_would_not_give_are_caught_though_all_readings_follo
 
 
 def test_only_a_users_table_may_waive_conditions_and_lack_evidence(published):
-    rules = replace(SI_IQ, domains=1, evaluators=1)
+    rules = replace(SI_IQ, families=2, domains=1, evaluators=1)
     waived = si_iq_board(table_of(published, "si-iq"), calibration_of(published.boards["si-iq"]), "1.0.0", rules)
     own = with_boards(published, waived, evidence=(), definitions={}, sources={})
     assert verify(site(replace(own, kind="table"))).problems == ()
     found = "\n".join(verify(site(own)).problems)
+    assert "min_families is 2" in found
     assert "min_domains is 1" in found
     assert "no row counts for" in found
 

@@ -119,8 +119,9 @@ class SiIqScale(Struct, frozen=True, kw_only=True):
     reference: tuple[str, ...]
     """Slugs."""
     reference_rule: ReferenceRule
+    min_families: int = 5
+    """This and the next two are the conditions for a rank that a bare table may waive."""
     min_domains: int = 3
-    """This and the next are the conditions for a rank that a bare table may waive."""
     min_evaluators: int = 2
 
 

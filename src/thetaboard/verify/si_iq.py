@@ -43,7 +43,8 @@ def check_board(board: Json, findings: Findings) -> None:
 
 def check_conditions(board: Json, findings: Findings) -> None:
     """Only a user's own table may waive a condition for a rank."""
-    findings.compare(board["calibration"], {"min_domains": 3, "min_evaluators": 2})
+    conditions = {"min_families": _MIN_FAMILIES, "min_domains": 3, "min_evaluators": 2}
+    findings.compare({"min_families": _MIN_FAMILIES} | board["calibration"], conditions)
 
 
 def check_history(history: Json, board: Json, whole: bool, findings: Findings) -> None:
@@ -170,7 +171,7 @@ def _check_domains(model: Json, terms: list[Term], unmapped: float, scale: Json,
 def _is_eligible(model: Json, taken: list[Json], scale: Json) -> bool:
     versions = [date.fromisoformat(result["version_date"]) for result in model["results"] if result["version_date"]]
     return bool(
-        len({benchmark["family"] for benchmark in taken}) >= _MIN_FAMILIES
+        len({benchmark["family"] for benchmark in taken}) >= scale.get("min_families", _MIN_FAMILIES)
         and len({benchmark["domain"] for benchmark in taken}) >= scale["min_domains"]
         and len({benchmark["evaluator"] for benchmark in taken}) >= scale["min_evaluators"]
         and (not versions or (max(versions) - min(versions)).days <= _MAX_VERSION_DAYS)

@@ -39,7 +39,9 @@ def board(table: Table, calibration: Calibration, version: str, rules: SiIqRules
     models = [model for model in placed if isinstance(model, SiIqModel)]
     return SiIqBoard(
         method_version=version,
-        calibration=replace(calibration.scale, min_domains=rules.domains, min_evaluators=rules.evaluators),
+        calibration=replace(
+            calibration.scale, min_families=rules.families, min_domains=rules.domains, min_evaluators=rules.evaluators
+        ),
         benchmarks=tuple(benchmark for _, benchmark in sorted(calibration.benchmarks.items())),
         models=tuple(_ranked(sorted(models, key=lambda model: (-model.score, model.slug)))),
         bounded=bounded_among(placed),
@@ -49,9 +51,9 @@ def board(table: Table, calibration: Calibration, version: str, rules: SiIqRules
 
 def place(board: SiIqBoard, model: Model, scores: Scores) -> SiIqModel | Bounded | None:
     """A model scored with the board's parameters, without a rank. None if nothing it took is calibrated."""
-    if board.calibration is None:
+    if (scale := board.calibration) is None:
         return None
-    rules = replace(SI_IQ, domains=board.calibration.min_domains, evaluators=board.calibration.min_evaluators)
+    rules = replace(SI_IQ, families=scale.min_families, domains=scale.min_domains, evaluators=scale.min_evaluators)
     return next(_placed(calibration_of(board), [model], [scores], {}, rules), None)
 
 
