@@ -11,13 +11,13 @@ from unittest.mock import patch
 
 import click
 
+from thetaboard.api.trials import read_folds, read_newcomers
 from thetaboard.forecast import estimate, predict, prior, rehearsal, traits
 from thetaboard.forecast.backtest import backtest
 from thetaboard.forecast.grid import Grid
 from thetaboard.forecast.link import Link
 from thetaboard.forecast.metadata import Metadata
 from thetaboard.tables.reader import read_table
-from thetaboard.tables.trials import read_folds, read_newcomers
 from thetaboard.values.accuracy import Errors
 from thetaboard.values.tables import Model
 

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from tests.forecast.simulation import simulate, table_of
+from thetaboard.api.trials import read_folds, read_newcomers
 from thetaboard.forecast.backtest import backtest, deal_folds, hide_newcomers
 from thetaboard.tables.reader import read_table
-from thetaboard.tables.trials import read_folds, read_newcomers
 from thetaboard.values.reasons import ThetaboardError
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from thetaboard.tables.dates import day_comes_first, lacks_day, parse_date
+from thetaboard.tables.facts import day_comes_first, lacks_day, parse_date
 
 
 def parsed(*column):

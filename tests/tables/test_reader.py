@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from tests.tables.samples import workbook
+from thetaboard.api.trials import read_folds
 from thetaboard.tables import reader
 from thetaboard.tables.reader import read_table
-from thetaboard.tables.trials import read_folds
 from thetaboard.values.reasons import ThetaboardError
 
 HEADER = "model,benchmark,score\n"
@@ -63,12 +63,12 @@ def test_a_file_as_people_save_it_gives_the_clean_files_table(read, text):
     [
         ("", "is empty"),
         (HEADER, "line 1: there are no scores"),
-        ("a,b,0.5\n", "line 1: found no header"),
+        ("a,b,0.5\n", "has no header"),
         ("benchmark,score\nQuiz,0.5\n", "line 1: .*no column named 'model'"),
         ("model,benchmark,score,Score\na,Quiz,0.5,0.6\n", "two columns are named 'score'"),
         (CLEAN + "b,Quiz,0,5\n", "line 5: it has 4 cells"),
         (CLEAN + "b" * 301 + ",Quiz,0.5\n", "line 5: a name is longer"),
-        ("model,Quiz,\na,0.5,0.6\n", "line 1: column 3 has numbers but no heading"),
+        ("model,Quiz,\na,0.5,0.6\n", "line 1: some scores have no heading"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(read, text, message):

@@ -14,12 +14,12 @@ from msgspec.structs import replace
 
 from thetaboard import __version__
 from thetaboard.api.moments import utc_moment
+from thetaboard.api.trials import read_folds, read_newcomers
 from thetaboard.folders import replace_folder, stamp_of
 from thetaboard.identity.lookup import find_model
 from thetaboard.methods.registry import METHODS, method_named
 from thetaboard.tables.reader import OwnTable, read_table
-from thetaboard.tables.sheets import TableSource
-from thetaboard.tables.trials import read_folds, read_newcomers
+from thetaboard.tables.sheets import TableSource, files_of
 from thetaboard.values.accuracy import Accuracy, Forecast
 from thetaboard.values.boards import Board
 from thetaboard.values.reasons import Refusal, ThetaboardError
@@ -48,11 +48,10 @@ def forecast_table(table: AnyTable, model: str | None = None, **reading: Any) ->
         slug = find_model(known.models, model).slug
         taken = {result.benchmark for result in known.results if result.model == slug}
         cells = [(slug, benchmark) for benchmark in known.benchmarks if benchmark not in taken]
+    errors = {each.name for each in own.reading.series if each.lower}
     named = (replace(each, model=known.models[each.model].name) for each in forecast(known, cells))
     return tuple(
-        replace(each, score=1 - each.score, low=1 - each.high, high=1 - each.low)
-        if each.benchmark in own.lower_is_better
-        else each
+        replace(each, score=1 - each.score, low=1 - each.high, high=1 - each.low) if each.benchmark in errors else each
         for each in named
     )
 
@@ -121,6 +120,6 @@ def _read(table: AnyTable, reading: dict[str, Any]) -> OwnTable:
 
 
 def _spare(table: OwnTable, target: Path) -> None:
-    for file in table.files if target.exists() else ():
+    for file in files_of(table.source) if target.exists() else ():
         if any(map(target.samefile, filter(Path.exists, (file, *file.resolve().parents)))):
             raise ThetaboardError(f"Writing {target} would destroy {file}, which is being read. Choose another name.")

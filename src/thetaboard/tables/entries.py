@@ -1,272 +1,249 @@
 """The filled cells of a long or wide sheet, each with its model and benchmark. Runs that differ are kept apart."""
 
-import re
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from math import isclose, nan
+from math import isclose, isnan, nan
 from statistics import fmean
+from typing import Any
 
 from msgspec import Struct
 
-from thetaboard.tables.headings import condition_kind, is_no_score, is_total
+from thetaboard.tables.headings import Range, meanings, says
 from thetaboard.tables.names import fold, keyword, label, listed, tidy, without_unit
 from thetaboard.tables.numbers import are_numbers, is_blank
-from thetaboard.tables.options import Doubt, Options, Setting
+from thetaboard.tables.options import Doubt, Options
 from thetaboard.tables.sheets import KEYS, Sheet
 from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, reason
 
-FACTS = {
-    "benchmark": ("domain", "family", "evaluator", "items", "chance", "ceiling", "scale", "better"),
-    "model": ("developer", "released", "reference"),
-}
+Facts = defaultdict[str, dict[str, Any]]
+"""By name, the fields that were given. `better` holds whether lower is."""
 
 
 class Entry(Struct, gc=False):
+    """A filled cell. `model` and `benchmark` are `typed_model` and `test` with what sets its run apart: `Quiz (v2)`.
+
+    `heading` is all that the table says of the number, and `conditions` the row's other cells, by `keyword`.
+    """
+
     line: int
     model: str
-    """With what sets this run apart, as in `Alder (high)`. Empty if the table has no model column."""
     typed_model: str
-    test: str
-    """The benchmark as typed."""
     benchmark: str
-    """The test, and what sets this run of it apart."""
+    test: str
     heading: str
-    """All that the table says of the number: `Quiz score (%)`."""
     conditions: dict[str, str]
-    """The row's other filled cells, by the keyword of their heading."""
     text: str
     number: float = nan
     score: float = nan
-    """From 0 to 1, and higher is better."""
-    wanted: bool = True
 
 
-class Reading:
+class Series(Struct, eq=False):
+    """One benchmark's entries, and the `facts` that an option or the table states about it."""
+
+    name: str
+    heading: str
+    entries: list[Entry]
+    facts: dict[str, Any]
+    scale: Range | None = None
+    lower: bool | None = None
+    bare: list[float] = []
+    """Its numbers with no percent sign."""
+    top: float = 0
+
+    def is_stated(self) -> bool:
+        """Whoever states a scale or a direction wants it counted."""
+        return bool(self.facts.keys() & {"scale", "better", "number"})
+
+    def reverse(self) -> None:
+        self.lower = True
+        for entry in self.entries:
+            entry.score = 1 - entry.score
+
+
+class Reading(Struct):
     """One pass over a sheet of results. It goes on after a doubt, to find the others."""
 
-    def __init__(self, sheet: Sheet, options: Options) -> None:
-        self.sheet, self.options = sheet, options
-        self.entries: list[Entry] = []
-        self.notes: list[Reason] = []
-        self.doubts: list[Doubt] = []
-        self.no_scores: list[str] = []
-        self.marked: set[int] = set()
-        self.lower_is_better: set[str] = set()
-        self.names = set(map(label, sheet.headings))
-        """The labels that an option may name."""
+    sheet: Sheet
+    options: Options
+    parts: dict[str, Sheet] = {}
+    shares: bool = False
+    series: list[Series] = []
+    of_models: dict[str, dict[str, Any]] = {}
+    entries: list[Entry] = []
+    unwanted: list[Entry] = []
+    no_scores: dict[str, Series | None] = {}
+    summaries: list[Series] = []
+    odd: dict[str, list[Entry]] = {}
+    notes: list[Reason] = []
+    doubts: list[Doubt] = []
 
-    def doubt(self, cause: str, setting: Setting, otherwise: str = "") -> None:
-        self.doubts.append(Doubt(cause, setting, otherwise))
+    def doubt(self, cause: str, option: str, value: str, otherwise: str = "", open: bool = False) -> None:
+        self.doubts.append(Doubt(cause, option, value, otherwise, open))
+
+    def leave_out(self, series: Series, cause: str, option: str = "", *values: str) -> None:
+        ways = " or ".join(f"--{option} {shlex.quote(f'{series.name}={value}')}" for value in values)
+        self.doubt(f"{series.name!r} {cause}", "ignore", series.name, ways and f"To count it: {ways}.")
+        series.entries = []
+
+    def believes(self, entry: Entry, why_not: str) -> bool:
+        if is_odd := why_not and (self.options.odd != "keep" or isnan(entry.number)):
+            self.odd.setdefault(why_not, []).append(entry)
+        return not is_odd
 
 
 def read_entries(reading: Reading) -> list[Entry]:
     sheet = reading.sheet
-    _select_rows(reading)
+    for heading, _, value in (text.partition("=") for text in reading.options.where):
+        chosen = [at for at, each in enumerate(sheet.headings) if label(each) == label(heading)]
+        sheet.rows[:] = [row for row in sheet.rows if any(fold(row[1][at]) == fold(value) for at in chosen)]
+        reading.notes.append(reason("table-where", "Only rows with {rule} were read.", rule=f"{heading}={value}"))
     scored = _score_columns(reading)
     entries = list(_entries(reading, scored))
-    for field, across in ("benchmark", "model"), ("model", "benchmark"):
-        _join_lookalikes(entries, field, across, reading.notes)
-    for entry in entries:
-        entry.typed_model, entry.test = entry.model, entry.test if len(scored) > 1 else entry.benchmark
-    facts = [sheet.columns.get(field) for key in KEYS if key in sheet.columns for field in (key, *FACTS[key])]
-    others = [heading for at, heading in enumerate(sheet.headings) if heading and at not in {*scored, *facts}]
-    reading.no_scores += [heading for heading in others if not _keep_apart(entries, heading, reading)]
-    reading.names |= {label(name) for entry in entries for name in (entry.test, entry.benchmark)}
+    _join_lookalikes(entries, "benchmark", "model", reading.notes)
+    _join_lookalikes(entries, "model", "benchmark", reading.notes)
+    read = {*scored, *sheet.described()}
+    others = [heading for at, heading in enumerate(sheet.headings) if heading and at not in read]
+    reading.no_scores |= {heading: None for heading in others if not _keep_apart(entries, heading, reading)}
     return entries
 
 
-def settle_repeats(entries: list[Entry], reading: Reading) -> list[Entry]:
+def settle_repeats(entries: Iterable[Entry], reading: Reading) -> list[Entry]:
     """One entry for each model and benchmark."""
-    cells = defaultdict(list)
+    cells, rule = defaultdict(list), reading.options.repeats
     for entry in entries:
         cells[entry.model, entry.benchmark].append(entry)
     repeated = [runs for runs in cells.values() if len(runs) > 1]
     differing = [runs for runs in repeated if not all(isclose(run.score, runs[0].score) for run in runs)]
-    rule = reading.options.repeats
     if differing and not rule:
-        _doubt_repeats(differing, reading)
-    if repeated:
-        lines = listed(sorted({run.line for runs in repeated for run in runs}), 30)
+        reading.doubts.append(_doubt_repeats(differing, reading))
+    if lines := listed(sorted({run.line for runs in repeated for run in runs}), 30):
         how = f"--repeats {rule}" if differing else "="
-        reading.notes.append(
-            reason("table-repeats", "Repeated results count once ({rule}; lines {lines}).", rule=how, lines=lines)
-        )
+        reading.notes.append(reason("table-repeats", "Repeats count once ({how}): lines {at}.", how=how, at=lines))
     for runs in differing if rule == "mean" else ():
         runs[0].score = fmean(run.score for run in runs)
     return [runs[-1 if rule == "last" else 0] for runs in cells.values()]
 
 
-def _doubt_repeats(differing: list[list[Entry]], reading: Reading) -> None:
-    first, *others = differing[0]
-    second = next(run for run in others if not isclose(run.score, first.score))
-    cause = (
-        f"{first.model or 'The model'} has {first.text} on {first.benchmark} (line {first.line}) and {second.text} "
-        f"(line {second.line}). Results with such a duplicate: {len(differing)}"
-    )
-    for heading in reading.no_scores:
-        word = keyword(heading)
-        values = [{run.conditions.get(word, "") for run in runs} for runs in differing]
-        is_repeat = re.search(r"seed|run|trial|repeat|attempt|date|time|url|link|stderr|std", word)
-        if any(len(each) > 1 for each in values) and not is_repeat and not are_numbers(set().union(*values)):
-            reading.doubt(f"{cause}. They differ in {heading!r}", ("split", heading), "Or take one kind with --where.")
-            return
-    reading.doubt(cause, ("repeats", "mean"), "Or take --repeats first or last, or --split COLUMN to keep them apart.")
-
-
-def _select_rows(reading: Reading) -> None:
-    sheet, chosen = reading.sheet, defaultdict(set)
-    for heading, _, value in (text.partition("=") for text in reading.options.where):
-        chosen[sheet.position(heading)].add(fold(value))
-    if chosen:
-        count = len(sheet.rows)
-        sheet.rows[:] = [row for row in sheet.rows if all(fold(row[1][at]) in chosen[at] for at in chosen)]
-        reading.notes.append(reason("table-where", "--where left out {count} rows.", count=count - len(sheet.rows)))
+def _doubt_repeats(differing: list[list[Entry]], reading: Reading) -> Doubt:
+    """A column of a few recurring values may tell the runs apart."""
+    first, sheet = differing[0][0], reading.sheet
+    scores = listed(f"{run.text} (line {run.line})" for run in differing[0])
+    cause = f"Duplicates disagree ({len(differing)}): {first.model or 'the model'} has {scores} on {first.benchmark}"
+    for at, heading in enumerate(sheet.headings):
+        tells = any(len({run.conditions.get(keyword(heading)) for run in runs}) > 1 for runs in differing)
+        words = set(sheet.column(at)) if tells and heading in reading.no_scores else set()
+        if 0 < 2 * len(words) <= max(len(sheet.rows), 4) and not (says("repeat", heading) or says("no-score", heading)):
+            return Doubt(f"{cause}. They differ in {heading!r}", "split", heading, "Or take one kind with --where.")
+    return Doubt(cause, "repeats", "mean", "Or take --repeats first or last, or keep them apart with --split COLUMN.")
 
 
 def _score_columns(reading: Reading) -> list[int]:
     """Also settles which columns name the models and the benchmarks."""
     sheet, options = reading.sheet, reading.options
-    columns, headings = sheet.columns, sheet.headings
-    numeric = [at for at in range(len(headings)) if are_numbers(sheet.column(at))]
-    if columns.get("benchmark") in numeric and "score" not in columns:
+    columns, headings, numeric = sheet.columns, sheet.headings, sheet.numeric()
+    if "benchmark" in columns and "score" in columns:
+        if named := [at for at, heading in enumerate(headings) if fold(heading).startswith("model")]:
+            columns.setdefault("model", named[0])
+        return [columns["score"]]
+    if columns.get("benchmark") in numeric:
         del columns["benchmark"]
     if not columns.keys() & KEYS:
-        _find_names(reading, numeric)
-    if "benchmark" in columns and "score" in columns:
-        if "model" not in columns and (named := [at for at, each in enumerate(headings) if "model" in fold(each)]):
-            columns["model"] = named[0]
-        return [columns["score"]]
-    known = [columns.get(field) for key in KEYS if key in columns for field in (key, *FACTS[key])]
-    stated = options.by_name("scale") | options.by_name("better") | options.by_name("number")
-    split = {label(text.partition("=")[0]) for text in options.split}
-
-    def holds_scores(at: int) -> bool:
-        heading = headings[at]
-        if at in known or options.ignores(heading) or label(heading) in split or not (at or heading):
-            return False
-        if not heading:
-            sheet.fail(sheet.line, f"column {at + 1} has numbers but no heading")
-        is_condition = condition_kind(heading) and keyword(heading) not in ("reasoning", "language", "precision")
-        return label(heading) in stated or not (is_no_score(heading) or is_condition)
-
-    scored = list(filter(holds_scores, numeric))
-    if twice := [name for name, count in Counter(headings[at] for at in scored).items() if count > 1]:
-        sheet.fail(sheet.line, f"two columns are named {twice[0]!r}. Rename one, or leave both out with --ignore")
+        columns["model"] = _name_column(reading, numeric)
+    described, named_by_option = sheet.described(), set(map(label, (*options.split, *options.ignore)))
+    scored = [at for at in numeric if at not in described and label(headings[at]) not in named_by_option]
+    # In a wide table a column of sizes is left out later, with the benchmarks that a long table names in its rows.
+    others = ("run", "no-score", "total") if "benchmark" in columns else ("run",)
+    scored = [at for at in scored if (at or headings[at]) and not any(says(each, headings[at]) for each in others)]
+    for heading, count in Counter(headings[at] for at in scored).items():
+        if count > 1 or not heading:
+            sheet.fail(sheet.line, f"two columns are named {heading!r}" if heading else "some scores have no heading")
     return scored
 
 
-def _find_names(reading: Reading, numeric: Collection[int]) -> None:
-    """With no known heading, a column of distinct texts names models, unless the headings look more like models."""
+def _name_column(reading: Reading, numeric: list[int]) -> int:
+    """With no known heading, the first column of varied texts. Most models have a digit, and most benchmarks none."""
     sheet = reading.sheet
-    texts = [at for at in range(len(sheet.headings)) if at not in numeric and any(sheet.column(at))]
-    if not texts:
+    texts = sorted(set(range(len(sheet.headings))) - {*numeric, *sheet.columns.values()})
+    variety = {at: len(set(sheet.column(at)) - {""}) for at in texts}
+    if not (varied := [at for at in variety if 2 * variety[at] > max(variety.values())]):
         sheet.fail(sheet.line, "no column names the models. Say which does with --column model=HEADING")
-    variety = {at: len(set(sheet.column(at))) for at in texts}
-    varied = [at for at in texts if 2 * variety[at] > max(variety.values())]
-    at = sheet.columns["model"] = max(varied, key=lambda at: "model" in fold(sheet.headings[at]))
-    heading = sheet.headings[at]
-    if "model" not in fold(heading) and _numbered(sheet.column(at)) < _numbered(sheet.headings[at] for at in numeric):
-        reading.doubt(f"Column {at + 1} may name models or benchmarks", ("column", f"MODEL_OR_BENCHMARK={heading}"))
+    at = max(varied, key=lambda at: fold(sheet.headings[at]).startswith("model"))
+    both = sheet.column(at), [sheet.headings[at] for at in numeric]
+    down, across = (fmean([any(map(str.isdigit, name)) for name in names] or [0]) for names in both)
+    if down < across and "model" not in fold(sheet.headings[at]):
+        cause = f"Column {at + 1} may name models or benchmarks"
+        reading.doubt(cause, "column", f"MODEL_OR_BENCHMARK={sheet.headings[at]}", open=True)
     reading.notes.append(reason("table-model-column", "Column {column} was read as the models.", column=at + 1))
-
-
-def _numbered(names: Iterable[str]) -> float:
-    """The share of names with a digit, which most models have and most benchmarks lack."""
-    return fmean([any(map(str.isdigit, name)) for name in names] or [0])
+    return at
 
 
 def _entries(reading: Reading, scored: list[int]) -> Iterator[Entry]:
     sheet = reading.sheet
     model_at, test_at = map(sheet.columns.get, KEYS)
     models_across = model_at is None and "score" not in sheet.columns
-    others = {keyword(each): at for at, each in enumerate(sheet.headings) if at not in (model_at, test_at, *scored)}
+    others = {keyword(sheet.headings[at]): at for at in set(range(len(sheet.headings))) - {model_at, test_at, *scored}}
     name = cache(lambda text: "" if is_blank(text) else without_unit(tidy(text)))
-    skipped, test = [], ""
+    skipped, row_test = [], ""
     for line, cells in sheet.rows:
         conditions = {word: cells[at] for word, at in others.items() if cells[at]}
-        model = "" if model_at is None else name(cells[model_at])
-        # Harnesses print a task's name on its first metric only.
-        test = "" if test_at is None else cells[test_at] or (test if "metric" in conditions else "")
+        row_model, metric = "" if model_at is None else name(cells[model_at]), conditions.get("metric", "")
+        # Harnesses print a task's name beside its first metric only.
+        row_test = "" if test_at is None else cells[test_at] or (row_test if metric else "")
         filled = [at for at in scored if not is_blank(cells[at])]
-        lacking = (
-            "model"
-            if model_at is not None and not model
-            else "benchmark"
-            if test_at is not None and not name(test)
-            else ""
-        )
-        if lacking and not is_total(model) and are_numbers(cells[at] for at in filled):
-            cause = f"Line {line} has scores but no {lacking}"
-            if reading.options.odd != "skip":
-                reading.doubt(cause, ("odd", "skip"), "Fill in the name to count them.")
-        if lacking or not filled or is_total(model):
+        nameless = (model_at is not None and not row_model) or (test_at is not None and not name(row_test))
+        if not filled or says("total", row_model) or (nameless and not are_numbers(cells[at] for at in filled)):
             skipped.append(line)
             continue
-        for at in filled:
-            heading = sheet.headings[at]
-            typed = heading if test_at is None else test
-            benchmark = name(typed) + (f" ({name(heading)})" if test and len(scored) > 1 and not models_across else "")
-            said = heading if test_at is None else f"{test} {conditions.get('metric', '')} {heading}"
-            model = name(heading) if models_across else model
+        for heading, text in ((sheet.headings[at], cells[at]) for at in filled):
+            model, test = name(heading) if models_across else row_model, name(heading if test_at is None else row_test)
+            benchmark = f"{test} ({name(heading)})" if row_test and row_model and len(scored) > 1 else test
             if len(model) > MAX_NAME or len(benchmark) > MAX_NAME:
                 sheet.fail(line, f"a name is longer than the limit of {MAX_NAME} characters")
-            if not is_total(model):
-                yield Entry(line, model, model, name(typed), benchmark, said, conditions, cells[at])
-    reading.no_scores += [sheet.headings[at] for at in scored if models_across and is_total(sheet.headings[at])]
-    if skipped:
-        reading.notes.append(
-            reason(
-                "table-lines-skipped",
-                "Lines with a total, a unit, a note or no score were skipped: {lines}.",
-                lines=listed(skipped, 30),
-            )
-        )
+            said = f"{row_test} {metric} {'%' * ('%' in heading) if models_across else heading}"
+            entry = Entry(line, model, model, benchmark, test, said, conditions, text)
+            if reading.believes(entry, "lack a model or a benchmark" * nameless):
+                yield entry
+    if lines := listed(skipped, 30):
+        reading.notes.append(reason("table-lines-skipped", "Lines with a total or no score: {lines}.", lines=lines))
 
 
 def _keep_apart(entries: list[Entry], heading: str, reading: Reading) -> bool:
     """Adds a column's value to the names of the models or benchmarks whose runs differ in it. Whether any do."""
-    asked = {label(name): side for name, _, side in (text.partition("=") for text in reading.options.split)}
-    kind, word = condition_kind(heading), keyword(heading)
-    if reading.options.ignores(heading) or not (kind or label(heading) in asked):
+    word, options = keyword(heading), reading.options
+    kind = meanings("conditions").get(word)
+    if options.ignores(heading) or not (kind or label(heading) in map(label, options.split)):
         return False
 
     def varying(field: str) -> set[str]:
         pairs = {(getattr(entry, field), fold(entry.conditions.get(word, ""))) for entry in entries}
         return {name for name, count in Counter(name for name, _ in pairs).items() if count > 1}
 
-    of_test = kind == "test" or (kind == "setup" and "benchmark" in reading.sheet.columns)
-    field = asked.get(label(heading)) or (
-        "benchmark" if kind == "metric" or (of_test and varying("model")) else "model"
-    )
-    if field not in KEYS:
-        reading.sheet.fail(reading.sheet.line, f"--split {heading}= takes model or benchmark, not {field!r}")
-    names, spellings = varying(field), dict[str, str]()
+    of_test = kind == "part" or (kind == "setup" and "benchmark" in reading.sheet.columns)
+    field = "benchmark" if kind == "metric" or (of_test and varying("model")) else "model"
+    values = Counter(entry.conditions.get(word, "") for entry in entries if word == "version" and not options.where)
+    if field == "model" and 1 < len(values) <= len({entry.model for entry in entries}) / 3 and not varying("model"):
+        cause, commonest = f"The models differ in {heading!r}: {listed(values)}", max(values, key=values.__getitem__)
+        reading.doubt(cause, "where", f"{heading}={commonest}", f"If the tests are the same, --ignore {heading}.")
+    apart, spellings = varying(field), dict[str, str]()
     for entry in entries:
-        if (name := getattr(entry, field)) in names and (value := tidy(entry.conditions.get(word, ""))[:60]):
+        if (name := getattr(entry, field)) in apart and (value := tidy(entry.conditions.get(word, ""))[:60]):
             value = spellings.setdefault(fold(value), f"{heading} {value}" if value.isdigit() else value)
             setattr(entry, field, f"{name} ({value})".lstrip())
-    if names:
-        reading.notes.append(
-            reason(
-                "table-runs-apart",
-                "Runs that differ in {column} were kept apart: {names}.",
-                column=heading,
-                names=listed(sorted(names), 30),
-            )
-        )
-    return bool(names)
+    if names := listed(sorted(apart), 30):
+        reading.notes.append(reason("table-apart", "Kept apart by {column}: {names}.", column=heading, names=names))
+    return bool(apart)
 
 
 def _join_lookalikes(entries: list[Entry], field: str, across: str, notes: list[Reason]) -> None:
     """Two spellings are one name, unless both have a score in the same place."""
-    places, spellings = defaultdict(set), defaultdict(list)
+    places, spellings, usual = defaultdict(set), defaultdict(list), dict[str, str]()
     for entry in entries:
         places[getattr(entry, field)].add(getattr(entry, across))
     for name in places:
         spellings[fold(name)].append(name)
-    usual: dict[str, str] = {}
     for group in (group for group in spellings.values() if len(group) > 1):
         names, name = listed(group), max(group, key=lambda name: len(places[name]))
         if sum(len(places[name]) for name in group) > len(set().union(*(places[name] for name in group))):
@@ -275,4 +252,5 @@ def _join_lookalikes(entries: list[Entry], field: str, across: str, notes: list[
             usual |= dict.fromkeys(group, name)
             notes.append(reason("table-names-joined", "{names} were all read as {name}.", names=names, name=name))
     for entry in entries if usual else ():
-        setattr(entry, field, usual.get(getattr(entry, field), getattr(entry, field)))
+        for each in field, "typed_model" if field == "model" else "test":
+            setattr(entry, each, usual.get(getattr(entry, each), getattr(entry, each)))

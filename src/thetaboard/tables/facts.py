@@ -1,116 +1,123 @@
 """What a table says about its models and benchmarks, in sheets of their own or beside the scores."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any
 
-from thetaboard.tables.dates import day_comes_first, lacks_day, parse_date
-from thetaboard.tables.entries import Reading
+from thetaboard.tables.entries import Facts, Reading
+from thetaboard.tables.headings import WORDS, meanings
 from thetaboard.tables.names import fold, keyword, label, listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_blank, is_percent, parse_count, parse_number
-from thetaboard.tables.sheets import Sheet
 from thetaboard.values.reasons import ThetaboardError, reason
 
-Facts = dict[str, dict[str, Any]]
-"""By name, the fields that were given."""
-
 MAX_ITEMS = 10**9
-_YES_OR_NO = dict.fromkeys(("true", "yes", "y", "1", "x", "✓", "✔", "是", "wahr", "vrai", "verdadero"), True)
-_YES_OR_NO |= dict.fromkeys(("false", "no", "n", "0", "否", "falsch", "faux", "falso"), False)
-_DOMAINS = {
-    "math": "maths mathematics 数学",
-    "coding": "code programming 编程",
-    "agentic": "agent agents 智能体",
-    "reasoning": "推理",
-    "knowledge": "知识 knowledgeandaccuracy",
-    "research": "researchandreasoning",
-    "professional": "professionalwork",
-    "preference": "humanpreference",
-}
-_DOMAIN_SPELLINGS = {spelling: domain for domain, others in _DOMAINS.items() for spelling in (domain, *others.split())}
 _SCALE = re.compile(r"(?:(-?[\d.]+) ?(?:[-–]|to) ?)?([\d.]+)")
+_YEAR_FIRST = re.compile(r"(\d{4})(?=\d{4}$|\D)[-/.年 ]*(\d\d?)[-/.月 ]*(\d\d?)?日?(?:[T ].*)?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})(?: .*)?")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
-def name_finder(names: Collection[str]) -> Callable[[str], str | None]:
-    """Finds a name of the results from its spelling in another sheet."""
+def name_finder(names: Collection[str]) -> Callable[[str], str]:
+    """Finds a name of the results from its spelling in another sheet, or gives ''."""
     labels = {label(name): name for name in names}
-    return cache(lambda text: tidy(text) if tidy(text) in names else labels.get(label(text)))
+    return cache(lambda text: tidy(text) if tidy(text) in names else labels.get(label(text), ""))
 
 
-def read_facts(key: str, fields: Collection[str], names: Collection[str], own: Sheet | None, reading: Reading) -> Facts:
-    """`key` is `model` or `benchmark`, and `own` is the sheet that lists them."""
-    facts: Facts = defaultdict(dict)
-    find = name_finder(names)
-    if own and (unknown := [tidy(name) for _, (name,) in own.cells(key) if name and not find(name)]):
-        reading.notes.append(
-            reason("table-without-results", "Listed with no result, and left out: {names}.", names=listed(unknown))
-        )
-    for sheet in filter(None, (reading.sheet if key in reading.sheet.columns else None, own)):
-        for field in filter(sheet.columns.__contains__, fields):
-            heading = sheet.headings[sheet.columns[field]]
-            if (fault := _gather(facts, sheet, key, field, find, reading)) and sheet is own:
-                sheet.fail(fault[0], f"in the column {heading!r}, {fault[1]}")
-            elif fault:
-                reading.doubt(f"Under {heading!r} on line {fault[0]}, {fault[1]}", ("ignore", heading))
+def benchmark_facts(names: Collection[str], reading: Reading) -> Facts:
+    """The options overrule the table. A value with no name, which is for all, goes under ''."""
+    facts, find = read_facts("benchmark", names, reading), name_finder(names)
+    for option in "scale", "better", "number":
+        for name, _, text in (each.rpartition("=") for each in getattr(reading.options, option)):
+            try:
+                facts[find(name) or name][option] = _parsed(option, text.strip(), None)
+            except ValueError as error:
+                raise ThetaboardError(f"--{option}: {error}.") from None
     return facts
 
 
-def _gather(
-    facts: Facts, sheet: Sheet, key: str, field: str, find: Callable[[str], str | None], reading: Reading
-) -> tuple[int, str] | None:
-    """Adds one column to `facts`, and returns the line and cause of its first fault."""
-    lines: dict[tuple[str, str], int] = {}
-    for line, (typed, text) in sheet.cells(key, field):
-        if not is_blank(text) and (name := find(typed)):
-            lines.setdefault((name, text), line)
-    day_first, spellings = day_comes_first(text for _, text in lines), dict[str, str]()
-    for (name, text), line in lines.items():
-        try:
-            value = parse_fact(field, spellings.setdefault(fold(text), tidy(text)), day_first)
-        except ThetaboardError as error:
-            return line, str(error).removesuffix(".")
-        if (earlier := facts[name].setdefault(field, value)) != value:
-            return line, f"{name} has {text!r} here, but {str(earlier)!r} earlier"
-        if facts[name].get("chance", 0) >= facts[name].get("ceiling", 1):
-            return line, f"the chance level of {name} must be below its ceiling"
-    if field == "released" and (rough := listed(sorted({text for _, text in lines if lacks_day(text)}))):
-        reading.notes.append(
-            reason(
-                "table-rough-dates", "A month stands for its first day, and a year for 1 July: {dates}.", dates=rough
-            )
-        )
-    return None
+def read_facts(key: str, names: Collection[str], reading: Reading) -> Facts:
+    """`key` is `model` or `benchmark`. A faulty column beside the scores may mean something else."""
+    facts, find, notes, own = Facts(dict), name_finder(names), reading.notes, reading.parts.get(f"{key}s")
+    if own and (unknown := listed(tidy(name) for _, (name,) in own.cells(key) if name and not find(name))):
+        notes.append(reason("table-without-results", "Listed with no result, and left out: {names}.", names=unknown))
+    fields = [field for field in WORDS["facts"][key] if field in ("scale", "better") or not reading.shares]
+    for sheet in (sheet for sheet in (reading.sheet, own) if sheet and key in sheet.columns):
+        for field in filter(sheet.columns.__contains__, fields):
+            rows = {(find(name), text): line for line, (name, text) in reversed(list(sheet.cells(key, field)))}
+            cells = sorted((line, name, text) for (name, text), line in rows.items() if name and not is_blank(text))
+            day_first, spellings = day_comes_first(text for _, text in rows), dict[str, str]()
+            try:
+                for line, name, text in cells:  # noqa: B007
+                    value = _parsed(field, spellings.setdefault(fold(text), tidy(text)), day_first)
+                    if (earlier := facts[name].setdefault(field, value)) != value:
+                        raise ValueError(f"{name} has {text!r} here, but {str(earlier)!r} earlier")
+                    if facts[name].get("chance", 0) >= facts[name].get("ceiling", 1):
+                        raise ValueError(f"the chance level of {name} must be below its ceiling")
+            except ValueError as error:
+                heading = sheet.headings[sheet.columns[field]]
+                if sheet is own:
+                    sheet.fail(line, f"in the column {heading!r}, {error}")
+                reading.doubt(f"Under {heading!r} on line {line}, {error}", "ignore", heading)
+            if field == "released" and (dates := listed(sorted({text for _, _, text in cells if lacks_day(text)}))):
+                notes.append(reason("table-rough", "A month means its 1st, a year 1 July: {dates}.", dates=dates))
+    return facts
 
 
-def parse_fact(field: str, text: str, day_first: bool | None = None) -> Any:
-    """`better` gives whether lower is better."""
-    try:
-        match field:
-            case "released":
-                return parse_date(text, day_first)
-            case "reference" if fold(text) in _YES_OR_NO:
-                return _YES_OR_NO[fold(text)]
-            case "items" | "number" if 1 <= (count := parse_count(text)) <= MAX_ITEMS:
-                return count
-            case "chance" | "ceiling" if 0 <= (number := parse_number(text)) <= 100:
-                return fraction_of(number) if is_percent(text) or number > 1 else number
-            case "scale" if (ends := _SCALE.fullmatch(text)) and float(ends[1] or 0) < parse_number(ends[2]):
-                return float(ends[1] or 0), float(ends[2])
-            case "better" if (word := fold(text).partition(" ")[0]) in ("lower", "higher", "↓", "↑"):
-                return word in ("lower", "↓")
-            case "domain":
-                return _DOMAIN_SPELLINGS.get(keyword(text), fold(text))
-            case "family" | "evaluator" | "developer":
-                return text
-    except ValueError as error:
-        raise ThetaboardError(f"{error}.") from None
-    expected = {
-        "reference": "true or false",
-        "items": "a count of questions",
-        "number": "a place in a cell, such as 1 or 2",
-        "scale": "a scale, such as 10 or 1-5",
-        "better": "higher or lower",
-    }
-    raise ThetaboardError(f"{text!r} is not {expected.get(field, 'from 0 to 100')}.")
+def _parsed(field: str, text: str, day_first: bool | None) -> Any:
+    match field:
+        case "released":
+            return parse_date(text, day_first)
+        case "reference" if fold(text) in meanings("answers"):
+            return meanings("answers")[fold(text)] == "yes"
+        case "items" | "number" if 1 <= (count := parse_count(text)) <= MAX_ITEMS:
+            return count
+        case "chance" | "ceiling" if 0 <= (number := parse_number(text)) <= 100:
+            return fraction_of(number) if is_percent(text) or number > 1 else number
+        case "scale" if (ends := _SCALE.fullmatch(text)) and parse_number(ends[1] or "0") < parse_number(ends[2]):
+            return float(ends[1] or 0), float(ends[2])
+        case "better" if (word := fold(text).partition(" ")[0]) in ("lower", "higher", "↓", "↑"):
+            return word in ("lower", "↓")
+        case "domain":
+            return meanings("domains").get(keyword(text), fold(text))
+        case "family" | "evaluator" | "developer":
+            return text
+    expected = {"reference": "true or false", "scale": "a scale, such as 10 or 1-5", "better": "higher or lower"}
+    expected |= {"items": "a count of questions", "number": "a place in the cell, such as 1"}
+    raise ValueError(f"{text!r} is not {expected.get(field, 'from 0 to 100')}")
+
+
+def day_comes_first(column: Iterable[str]) -> bool | None:
+    """Whether 03/04/2025 is in April, going by the column's other dates. None if they do not settle it."""
+    parts = [found for text in column if (found := _YEAR_LAST.fullmatch(text))]
+    day_first = any(int(found[1]) > 12 or found[2] == "." for found in parts)
+    return None if day_first == any(int(found[3]) > 12 for found in parts) else day_first
+
+
+def lacks_day(text: str) -> bool:
+    numbers = re.findall(r"\d+", text)
+    return len(numbers) + bool(re.search(r"[A-Za-z]{3}", text)) < 3 and all(len(number) <= 4 for number in numbers)
+
+
+def parse_date(text: str, day_first: bool | None) -> date:
+    """A month stands for its first day, and a year for its middle. Raises ValueError with the cause."""
+    text = unicodedata.normalize("NFKC", text)
+    if (year_last := _YEAR_LAST.fullmatch(text)) and day_first is None and int(year_last[1]) != int(year_last[3]):
+        raise ValueError(f"the order of day and month in {text!r} is not clear. Write it as year-month-day")
+    with suppress(ValueError, OverflowError):
+        if found := re.fullmatch(r"(20\d\d)年?", text):
+            return date(int(found[1]), 7, 1)
+        if found := re.fullmatch(r"([3-5]\d{4})(?:[.,]\d+)?", text):
+            return _SPREADSHEET_EPOCH + timedelta(days=int(found[1]))
+        if found := _YEAR_FIRST.fullmatch(text):
+            return date(int(found[1]), int(found[2]), int(found[3] or 1))
+        from dateutil.parser import parse
+
+        # The parser fills what is missing from its default, so a year of 1 shows that none was given.
+        day = parse(text, default=datetime.min, ignoretz=True, dayfirst=bool(day_first)).date()  # noqa: DTZ901
+        if day.year > 1 and (year_last or re.search(r"[A-Za-z]{3}", text)):
+            return day
+    raise ValueError(f"{text!r} is not a date. Write it as year-month-day")

@@ -20,17 +20,15 @@ MAX_BYTES = 50_000_000
 MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
 MAX_MARKDOWN = 2_000_000
-MAX_CELL = 5_000
-"""The characters of a cell that are read."""
+MAX_CELL_LENGTH = 5_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _END = "\uffff"
-_SEPARATORS = "\t;,|"
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*|[-:| ]{3,}")
 """Excel's separator hint, and the fence and rule of a table copied from Markdown."""
-_JSON = re.compile(r"\s*(\[\s*)?\{|\s*\[\s*\]\s*$")
+_JSON = re.compile(r"\s*(\[\s*)?\{")
 _MARKDOWN_RULE = re.compile(r"^[ |:]{0,9}-+[ :]*\|[-:| ]*\r?$", re.MULTILINE)
-_LINK = re.compile(r"<(a|span) |\]\(http")
+_MARKUP = re.compile(r"<(a|span) |</b>|<br|\]\(http|\*\*[^*]+\*\*")
 
 
 def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -46,8 +44,6 @@ def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 def read_grids(data: bytes, name: str) -> dict[str, list[Row]]:
     """The non-empty rows of each visible sheet, list of records or Markdown table, by title. A CSV file's is ''."""
-    if len(data) > MAX_BYTES:
-        raise ThetaboardError(f"{name} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
     if data.startswith(_OLD_EXCEL):
         raise ThetaboardError(f"{name} is an old .xls workbook or has a password. Save it as plain .xlsx or as CSV.")
     if data.startswith(_ZIP):
@@ -55,15 +51,19 @@ def read_grids(data: bytes, name: str) -> dict[str, list[Row]]:
 
         grids = {title: rows_of(cells, name) for title, cells in workbook_cells(data, name, MAX_CELLS).items()}
     elif _JSON.match(text := decode(data, name)):
-        grids = {title: _record_rows(records, name) for title, records in _json_records(text, name).items()}
+        grids = _json_grids(text, name)
     else:
         grids = _markdown_grids(text, name) or {"": _kept(_text_rows(text, name), name)}
     return {title: rows for title, rows in grids.items() if rows}
 
 
-def rows_of(cells: Iterable[Iterable[object]], name: str) -> list[Row]:
+def rows_of(cells: Iterable[Iterable[object]], name: str, first: int = 1) -> list[Row]:
     """The typed cells of a sheet or data frame, as the text that a CSV file of them would hold."""
-    return _kept(enumerate(([_text(cell) for cell in row] for row in cells), start=1), name)
+    return _kept(enumerate((list(map(_text, row)) for row in cells), first), name)
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -79,40 +79,31 @@ def check_size(rows: int, cells: int, name: str) -> None:
         raise ThetaboardError(f"{name} is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.")
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell).strip()[:MAX_CELL]
-
-
 def _kept(rows: Iterable[Row], name: str) -> list[Row]:
-    kept, cells = [], 0
-    for row in rows:
-        cells += len(row[1])
-        check_size(row[0], cells, name)
-        if _LINK.search("".join(row[1])):
-            row[1][:] = [_plain(cell) if _LINK.search(cell) else cell for cell in row[1]]
-        if any(row[1]):
-            kept.append(row)
+    kept, count = [], 0
+    for line, cells in rows:
+        check_size(line, count := count + len(cells), name)
+        if _MARKUP.search("".join(cells := [cell.strip()[:MAX_CELL_LENGTH] for cell in cells])):
+            cells = [_plain(cell) if _MARKUP.search(cell) else cell for cell in cells]
+        if any(cells):
+            kept.append((line, cells))
     return kept
 
 
 def _text_rows(text: str, name: str) -> Iterable[Row]:
-    separator = max(_SEPARATORS, key=lambda candidate: _longest_split_run(text[:100_000], candidate))
+    separator = max("\t;,|", key=lambda candidate: _longest_split_run(text[:100_000], candidate))
     check_size(text.count("\n"), text.count(separator), name)
     # An open quote swallows the rest of the file, and with it this last line.
-    lines = chain(io.StringIO(text, newline=""), [_END])
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(chain(io.StringIO(text, newline=""), [_END]), delimiter=separator, skipinitialspace=True)
     line = 1
     with suppress(csv.Error):
         for cells in reader:
-            joined = "".join(cells)
-            if joined == _END:
+            if (joined := "".join(cells)) == _END:
                 return
             if joined.endswith(_END):
                 break
             if not _NOT_A_ROW.fullmatch(joined):
-                yield line, [cell.strip()[:MAX_CELL] for cell in cells]
+                yield line, cells
             line = reader.line_num + 1
     raise ThetaboardError(f"{name}, line {line}: a cell is too long or never ends. Is a closing quote missing?")
 
@@ -124,28 +115,21 @@ def _longest_split_run(sample: str, separator: str) -> int:
     return max((len(list(run)) for split, run in groupby(splits) if split), default=0)
 
 
-def _json_records(text: str, name: str) -> dict[str, list[Any]]:
-    """A list of records, one record to a line, an object that holds such lists, or records by name."""
+def _json_grids(text: str, name: str) -> dict[str, list[Row]]:
+    """Records in a list, one to a line, in an object's lists, or by name. A record's number stands for its line."""
     try:
-        documents = text.strip().split("\n") if re.match(r"\s*\{.*\}\s*\n\{", text) else [text]
-        value, *more = [json.loads(document) for document in documents if document.strip()]
+        value = json.loads(re.sub(r"\}\s*\n\{", "},{", f"[{text}]") if re.match(r"\{.*\}\s*\n\{", text) else text)
     except (ValueError, RecursionError) as error:
         raise ThetaboardError(f"{name} is not valid JSON: {error}.") from None
-    if more or isinstance(value, list):
-        return {"": [value, *more] if more else value}
-    lists = {key: each for key, each in value.items() if each and isinstance(each, list) and isinstance(each[0], dict)}
-    by_name = all(isinstance(each, dict) for each in value.values())
-    return lists or {"": [{"": key} | each for key, each in value.items()] if by_name else [value]}
-
-
-def _record_rows(records: list[Any], name: str) -> list[Row]:
-    """A record's number stands for its line."""
-    if not all(isinstance(record, dict) for record in records):
-        raise ThetaboardError(f'{name} is no list of records, such as [{{"model": "A", "Quiz": 0.5}}].')
-    flat = [dict(_fields(record)) for record in records]
-    header = list(dict.fromkeys(chain.from_iterable(flat)))
-    check_size(len(flat), len(flat) * len(header), name)
-    return [(line - 1, cells) for line, cells in rows_of([header, *(map(row.get, header) for row in flat)], name)]
+    lists, grids = {"": value} if isinstance(value, list) else value, {}
+    if all(isinstance(each, dict) for each in lists.values()):
+        lists = {"": [{"": key} | each for key, each in value.items()]}
+    for title, records in lists.items():
+        if isinstance(records, list) and all(isinstance(record, dict) for record in records):
+            flat = [dict(_fields(record)) for record in records]
+            header = list(dict.fromkeys(chain.from_iterable(flat)))
+            grids[title] = rows_of(chain([header], (map(record.get, header) for record in flat)), name, first=0)
+    return grids
 
 
 def _fields(record: dict[str, Any], path: str = "") -> Iterable[tuple[str, object]]:
@@ -162,8 +146,7 @@ def _markdown_grids(text: str, name: str) -> dict[str, list[Row]]:
         return {}
     if len(text) > MAX_MARKDOWN:
         raise ThetaboardError(f"{name} is past the limit of {MAX_MARKDOWN:,} characters for Markdown. Save it as CSV.")
-    grids: dict[str, list[Row]] = {}
-    title = "Table"
+    grids, title = dict[str, list[Row]](), "Table"
     for token, following in pairwise(_markdown(inline=False).parse(text)):
         if token.type == "heading_open":
             title = _plain(following.content)
@@ -172,7 +155,7 @@ def _markdown_grids(text: str, name: str) -> dict[str, list[Row]]:
         elif token.type == "tr_open":
             rows.append((token.map[0] + 1, []))
         elif token.type in ("th_open", "td_open"):
-            rows[-1][1].append(_plain(following.content[:MAX_CELL]))
+            rows[-1][1].append(_plain(following.content[:MAX_CELL_LENGTH]))
     return {title: _kept(rows, name) for title, rows in grids.items()}
 
 
@@ -184,8 +167,8 @@ def _markdown(inline: bool) -> Any:
 
 
 def _plain(cell: str) -> str:
-    """What a reader sees of a cell's Markdown and HTML."""
-    if not re.search(r"[<\[*_`&\\]", cell):
+    """What a reader sees of a cell's Markdown and HTML. No name has so many marks that parsing them is slow."""
+    if not 0 < len(re.findall(r"[<\[*_`&\\]", cell)) <= 60:
         return cell
     from selectolax.lexbor import LexborHTMLParser
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_UNIT_MARK = re.compile(r"[ ,]?[(\[（]? ?(in )?[%％] ?[)\]）]?$| ?[(\[]0 ?[-–] ?1(00)?[)\]]$")
+_UNIT_MARK = re.compile(r"[ ,]?[(\[（]? ?(in )?(?<!\d)[%％] ?[)\]）]?$| ?[(\[]0 ?[-–] ?1(00)?[)\]]$")
 
 
 def tidy(text: str) -> str:
@@ -16,6 +16,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
+@lru_cache(maxsize=50_000)
 def fold(name: str) -> str:
     """The same for names that differ only in letter case, width or a final full stop."""
     return unicodedata.normalize("NFKC", tidy(name)).casefold().removesuffix(".")

@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import islice
+from functools import lru_cache
+from itertools import filterfalse, islice
 
 _BLANKS = {"", "n/a", "n.a.", "na", "nan", "null", "none", "nil", "<na>", "nat", "#n/a", "?", "/", "tbd", "无", "暂无"}
 _DASHES = "-‐‑‒–—―−－ "
@@ -34,26 +35,28 @@ def parse_number(text: str) -> float:
     return number
 
 
-def parts_of(cell: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def parts_of(cell: str) -> tuple[str, ...]:
     """The values in a cell, without errors and footnote marks: 71.5 and 60 in `71.5* ± 0.3 / 60`."""
-    if _DECIMAL.fullmatch(cell) or _DATE.fullmatch(cell):
-        return [cell]
+    if _DECIMAL.fullmatch(cell) or _DATE.fullmatch(cell) or cell[:1].isalpha() or cell.startswith("#"):
+        return (cell,)
     parts = (part.strip().strip(FOOTNOTE_MARKS).strip() for part in _BETWEEN.split(_ERROR.sub("", cell)))
-    return list(filter(None, parts)) or [cell]
+    return tuple(filter(None, parts)) or (cell,)
 
 
-def is_number(text: str) -> bool:
+@lru_cache(maxsize=50_000)
+def number_in(text: str) -> float:
+    """NaN for text that is no number."""
     try:
-        parse_number(text)
+        return parse_number(text)
     except ValueError:
-        return False
-    return True
+        return math.nan
 
 
 def are_numbers(cells: Iterable[str]) -> bool:
     """Whether most filled cells start with a number, so that a mistyped score is reported and not passed over."""
     firsts = (parts_of(cell)[0] for cell in cells if not is_blank(cell))
-    numeric = [is_number(first) for first in islice((first for first in firsts if not is_blank(first)), 1000)]
+    numeric = [not math.isnan(number_in(first)) for first in islice(filterfalse(is_blank, firsts), 100)]
     return 0 < sum(numeric) >= len(numeric) / 2
 
 

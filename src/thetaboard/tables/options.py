@@ -1,24 +1,18 @@
 """What the user can state about a table, and the doubts that ask for it."""
 
-import re
 import shlex
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert, structs
 
 from thetaboard.tables.names import label
 from thetaboard.values.reasons import ThetaboardError
 
 Unit = Literal["percent", "fraction", "per-benchmark"]
-Setting = tuple[str, str]
-"""An option's name and one value."""
-
-_OPEN = re.compile(r"\b(MAX|HIGHER_OR_LOWER|MODEL_OR_BENCHMARK)\b")
 
 
-class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Options(Struct, frozen=True, kw_only=True):
     """The command line's reading options. Those after `ignore` hold texts such as `Judge=1-10`."""
 
     unit: Unit | None = None
@@ -34,59 +28,41 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     split: Collection[str] = ()
 
     def __post_init__(self) -> None:
-        for field in msgspec.structs.fields(self):
-            value = getattr(self, field.name)
-            if field.default == () and isinstance(value, str):
-                raise ThetaboardError(f"Give {field.name} as a list: [{value!r}].")
-            if field.default is None and value is not None:
-                try:
-                    msgspec.convert(value, field.type)
-                except msgspec.ValidationError:
-                    raise ThetaboardError(f"{value!r} is not one of the choices for {field.name}.") from None
+        for field in structs.fields(self):
+            try:
+                convert(getattr(self, field.name), field.type)
+            except ValidationError as error:
+                raise ThetaboardError(f"The option {field.name} is wrong: {error}.") from None
 
     def ignores(self, name: str) -> bool:
-        return any(label(name) == label(each) for each in self.ignore)
-
-    def by_name(self, option: str) -> dict[str, str]:
-        """The values of `NAME=VALUE` by label. A bare value, which is for all other benchmarks, is under ''."""
-        parts = (text.rpartition("=") for text in getattr(self, option))
-        return {label(name): value.strip() for name, _, value in parts}
+        return label(name) in map(label, self.ignore)
 
     def adding(self, option: str, value: str) -> "Options":
         held = getattr(self, option)
-        return msgspec.structs.replace(self, **{option: value if isinstance(held, str | None) else (*held, value)})
+        return structs.replace(self, **{option: value if isinstance(held, str | None) else (*held, value)})
 
 
 class Doubt(Struct, frozen=True):
-    cause: str
-    setting: Setting
-    """Settles it without a guess: at worst something is left out, or the user fills in a word in capitals."""
-    otherwise: str = ""
+    """`--option value` settles it, at worst by leaving something out. If `open`, `value` has a word to fill in."""
 
-    @property
-    def open(self) -> bool:
-        return self.setting[0] in ("scale", "better", "column") and bool(_OPEN.search(self.setting[1]))
+    cause: str
+    option: str
+    value: str
+    otherwise: str = ""
+    open: bool = False
 
 
 class Doubts(ThetaboardError):
-    """All that a table leaves ambiguous. Reading it again with `settings` succeeds."""
-
-    def __init__(self, table: str, doubts: Sequence[Doubt]) -> None:
-        self.table, self.doubts = table, doubts
-        self.settings = list(dict.fromkeys(doubt.setting for doubt in doubts))
-        super().__init__(self.explain(()))
-
-    def questions(self) -> str:
-        lines = (f"- {doubt.cause}. {doubt.otherwise}".rstrip() for doubt in self.doubts)
-        return "\n".join([f"{self.table} can be read in more than one way.", *lines])
+    def __init__(self, table: str, doubts: Sequence[Doubt], aside: str = "") -> None:
+        self.doubts = doubts
+        lines = [f"- {doubt.cause}. {doubt.otherwise}".rstrip() for doubt in doubts]
+        lines += [f"Not counted in any case: {aside}."] if aside else []
+        self.questions = "\n".join([f"{table} can be read in more than one way.", *lines])
+        super().__init__(self.explain([]))
 
     def explain(self, command: Sequence[str]) -> str:
-        line = " ".join([*map(shlex.quote, command), *(written(*setting) for setting in self.settings)])
+        settings = dict.fromkeys((f"--{doubt.option}", doubt.value) for doubt in self.doubts)
+        line = shlex.join([*command, *(word for setting in settings for word in setting)])
         if any(doubt.open for doubt in self.doubts):
-            return f"{self.questions()}\nOnly you can tell. Fill in the words in capitals:\n  {line}"
-        return f"{self.questions()}\nThis settles them, and leaves out what stays in doubt:\n  {line}"
-
-
-def written(option: str, value: str) -> str:
-    """An option as it can be pasted into a shell."""
-    return f"--{option} {shlex.quote(value)}"
+            return f"{self.questions}\nOnly you can tell. Fill in the words in capitals:\n{line}"
+        return f"{self.questions}\nThis settles them, and leaves out what stays in doubt:\n{line}"

@@ -1,18 +1,17 @@
 """Reads a user's table, says how, and gives a stated default to whatever it leaves out."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from msgspec import Struct
 
 from thetaboard.identity.slugs import slugs_for
-from thetaboard.tables.entries import FACTS, Entry, Reading, read_entries
-from thetaboard.tables.facts import Facts, read_facts
+from thetaboard.tables.entries import Entry, Reading, read_entries, settle_repeats
+from thetaboard.tables.facts import benchmark_facts, read_facts
 from thetaboard.tables.names import label, listed
 from thetaboard.tables.options import Doubt, Doubts, Options
-from thetaboard.tables.scales import Scales
-from thetaboard.tables.sheets import Files, Sheet, TableSource, check_shape, files_of, load, parts_of_table
+from thetaboard.tables.scales import read_series
+from thetaboard.tables.sheets import TableSource, find_parts, load
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
 from thetaboard.values.tables import Benchmark, Model, Result, Table
 
@@ -21,146 +20,111 @@ MAX_BENCHMARKS = 2_000
 _DEFAULTS = {"domain": "general", "family": "itself", "evaluator": "unknown", "items": 100, "chance": 0, "ceiling": 1}
 
 Wanted = Callable[[Entry], bool]
-Read = TypeVar("Read")
 
 
-class OwnTable(Struct, frozen=True, kw_only=True):
+class OwnTable(Struct, frozen=True):
+    """`reference` has the slugs of the models so marked, and `unstated` the fields that some benchmark lacks."""
+
     table: Table
     reference: tuple[str, ...]
-    """The slugs of the models that the table marks as its reference group."""
     unstated: frozenset[str]
-    """The fields that some benchmark lacks."""
     assumptions: tuple[Reason, ...]
-    lower_is_better: frozenset[str]
-    """The benchmarks whose scores were reversed."""
-    files: tuple[Path, ...]
-    parts: dict[str, Sheet]
-    options: Options
+    source: TableSource
+    reading: Reading
 
 
 def read_table(source: TableSource, **options: Any) -> OwnTable:
     """Takes the fields of `Options`. Raises `Doubts` if the table can be read in more than one way."""
-    paths = tuple(files_of(source))
-    return _settled(load(source), Options(**options), lambda parts, reading: _table(parts, reading, paths))
+    reading = read_scores(source, Options(**options))
+    entries = sorted(reading.entries, key=lambda entry: (entry.model, entry.benchmark))
+    names = {entry.model: entry.typed_model for entry in entries}
+    slugs, models, benchmarks, reference = slugs_for(list(names)), {}, {}, []
+    for name, typed in names.items():
+        facts = reading.of_models[typed] | reading.of_models[name]
+        reference += [slugs[name]] if facts.pop("reference", False) else []
+        models[slugs[name]] = Model(slug=slugs[name], name=name, **facts)
+    for each in sorted(reading.series, key=lambda each: each.name):
+        # The versions of one test are one family.
+        facts = {"domain": "general", "family": each.entries[0].test, "evaluator": "unknown"}
+        facts |= {field: value for field, value in each.facts.items() if field in _DEFAULTS}
+        benchmarks[each.name] = Benchmark(id=each.name, name=each.name, **facts)
+    lacking = {field: n for field in _DEFAULTS if (n := sum(field not in each.facts for each in reading.series))}
+    for field, count in lacking.items():
+        values: dict[str, Any] = {"field": field, "count": count, "value": _DEFAULTS[field]}
+        reading.notes.append(reason("table-default", "The {field} is {value} where none is given ({count}).", **values))
+    table = Table(models, benchmarks, tuple(Result(slugs[e.model], e.benchmark, e.score) for e in entries))
+    return OwnTable(table, tuple(reference), frozenset(lacking), tuple(reading.notes), source, reading)
 
 
-def read_scores(source: TableSource, options: Options, wanted: Wanted) -> Reading:
-    """The `wanted` entries, which the caller knows to be shares of right answers. The others raise no doubt."""
-
-    def read(parts: dict[str, Sheet], reading: Reading) -> Reading:
-        read_sheet(reading, parts.get("benchmarks"), wanted)
-        return reading
-
-    return _settled(load(source), options, read)
-
-
-def read_sheet(reading: Reading, benchmarks: Sheet | None = None, wanted: Wanted | None = None) -> Facts:
-    """Fills the reading, and returns the facts about its benchmarks."""
-    sheet, entries = reading.sheet, read_entries(reading)
-    models, names = {entry.model for entry in entries}, {entry.benchmark for entry in entries}
-    if not entries and not reading.doubts:
-        others = f" ({listed(reading.no_scores, 30)}). To count one, state its --scale" if reading.no_scores else ""
-        sheet.fail(sheet.line, f"there are no scores under the header{others}")
-    if len(models) > MAX_MODELS or len(names) > MAX_BENCHMARKS:
-        raise ThetaboardError(
-            f"{sheet.name} is past the limit of {MAX_MODELS:,} models or {MAX_BENCHMARKS:,} benchmarks."
-        )
-    for entry in entries if wanted else ():
-        entry.wanted = wanted is not None and wanted(entry)
-    fields = ("scale", "better") if wanted else FACTS["benchmark"]
-    facts = read_facts("benchmark", fields, names | {entry.test for entry in entries}, benchmarks, reading)
-    reading.entries = Scales(reading, facts, shares=wanted is not None).read(entries)
-    if others := ", ".join(name for name in reading.no_scores if not reading.options.ignores(name)):
-        reading.notes.append(reason("table-no-scores", "Not counted, as no scores: {names}.", names=others))
-    if ignored := ", ".join(name for name in reading.options.ignore if label(name) in reading.names):
-        reading.notes.append(reason("table-ignored", "Left out by --ignore: {names}.", names=ignored))
-    if lines := listed(sorted(reading.marked)):
-        reading.notes.append(reason("table-marks", "Footnote marks were passed over (lines {lines}).", lines=lines))
-    return facts
-
-
-def _settled(files: Files, options: Options, read: Callable[[dict[str, Sheet], Reading], Read]) -> Read:
-    """Tries its own advice until the table reads, so that one doubt hides no other and the advice is known to work."""
-    name, doubts = files["results"][0], list[Doubt]()
+def read_scores(source: TableSource, options: Options, wanted: Wanted | None = None) -> Reading:
+    """Follows its own advice until the table reads, so that no doubt hides another and the advice is known to work."""
+    files, doubts, aside = load(source), list[Doubt](), ""
     while True:
         try:
-            parts = parts_of_table(files, options)
-            for sheet in parts.values():
-                check_shape(sheet)
-            reading = Reading(parts["results"], options)
-            result = read(parts, reading)
-            found = reading.doubts
+            parts = find_parts(files, options)
+            read_sheet(reading := Reading(parts["results"], options, parts), wanted)
+            found, aside = reading.doubts, listed([name for name in reading.no_scores if not options.ignores(name)], 50)
         except Doubts as error:
             found = list(error.doubts)
         except ThetaboardError as error:
-            if doubts:
-                raise ThetaboardError(f"{Doubts(name, doubts).questions()}\nWithout those: {error}") from None
-            raise
+            questions = f"{Doubts(files['results'][0], doubts).questions}\nEven without those: " if doubts else ""
+            raise ThetaboardError(f"{questions}{error}") from None
         if not (found or doubts):
-            return result
-        new = [doubt for doubt in found if doubt.setting not in {known.setting for known in doubts}]
-        doubts += new
+            return reading
+        doubts += (new := [doubt for doubt in found if doubt not in doubts])
         if not new or any(doubt.open for doubt in new):
-            raise Doubts(name, doubts)
+            raise Doubts(files["results"][0], doubts, aside)
         for doubt in new:
-            options = options.adding(*doubt.setting)
+            options = options.adding(doubt.option, doubt.value)
 
 
-def _table(parts: dict[str, Sheet], reading: Reading, files: tuple[Path, ...]) -> OwnTable:
-    sheet, options = reading.sheet, reading.options
-    stated = read_sheet(reading, parts.get("benchmarks"))
-    known = reading.names | {label(heading) for part in parts.values() for heading in part.headings}
-    named = (*options.ignore, *(text.partition("=")[0] for text in options.split))
-    for name in (*named, *options.by_name("scale"), *options.by_name("better"), *options.by_name("number")):
-        if name and label(name) not in known:
+def read_sheet(reading: Reading, wanted: Wanted | None) -> None:
+    """Entries that are `wanted` are known to be shares of right answers, and the others raise no doubt."""
+    sheet, options, entries = reading.sheet, reading.options, read_entries(reading)
+    tests = {name for entry in entries for name in (entry.test, entry.benchmark)}
+    models = {name for entry in entries for name in (entry.typed_model, entry.model)}
+    if len(tests) > MAX_BENCHMARKS or len(models) > MAX_MODELS:
+        sheet.fail(sheet.line, f"it is past the limit of {MAX_MODELS:,} models or {MAX_BENCHMARKS:,} benchmarks")
+    if "" in models and not wanted:
+        sheet.fail(sheet.line, "there is no column named 'model'. Name it with --column model=HEADING")
+    reading.shares, ignored = wanted is not None, set(filter(options.ignores, tests))
+    facts, reading.of_models = benchmark_facts(tests, reading), read_facts("model", models, reading)
+    present = {*map(label, tests), *(label(heading) for part in reading.parts.values() for heading in part.headings)}
+    for name in () if wanted else (*options.ignore, *options.split, *filter(None, facts)):
+        if label(name) not in present:
             raise ThetaboardError(f"{sheet.name} has no column or benchmark named {name!r}, which an option names.")
-    if not (reading.entries or reading.doubts):
-        sheet.fail(sheet.line, "no scores are left to count")
-    if not all(entry.model for entry in reading.entries):
-        sheet.fail(sheet.line, "the header has no column named 'model'. Say which it is with --column model=HEADING")
-    entries = sorted(reading.entries, key=lambda entry: (entry.model, entry.benchmark))
-    slugs = slugs_for(sorted({entry.model for entry in entries}))
-    about = read_facts(
-        "model", FACTS["model"], {*slugs, *(e.typed_model for e in entries)}, parts.get("models"), reading
-    )
-    of_models = {entry.model: about[entry.typed_model] | about[entry.model] for entry in entries}
-    tests = dict(sorted({entry.benchmark: entry.test for entry in entries}.items()))
-    of_benchmarks = {name: stated[test] | stated[name] for name, test in tests.items()}
-    lacking = {field: sum(field not in facts for facts in of_benchmarks.values()) for field in _DEFAULTS}
-    defaults = [
-        reason(
-            "table-default",
-            "Benchmarks with no {field} ({count}) have the default: {value}.",
-            field=field,
-            count=count,
-            value=str(_DEFAULTS[field]),
-        )
-        for field, count in lacking.items()
-        if count
-    ]
-    table = Table(
-        models={
-            slugs[name]: Model(
-                slug=slugs[name], name=name, developer=facts.get("developer"), released=facts.get("released")
-            )
-            for name, facts in of_models.items()
-        },
-        benchmarks={name: _benchmark(name, tests[name], facts) for name, facts in of_benchmarks.items()},
-        results=tuple(Result(slugs[entry.model], entry.benchmark, entry.score) for entry in entries),
-    )
-    return OwnTable(
-        table=table,
-        reference=tuple(slugs[name] for name, facts in of_models.items() if facts.get("reference")),
-        unstated=frozenset(field for field, count in lacking.items() if count),
-        assumptions=(*reading.notes, *defaults),
-        lower_is_better=frozenset(reading.lower_is_better),
-        files=files,
-        parts=parts,
-        options=options,
-    )
+    for entry in (entry for entry in entries if entry.test not in ignored and entry.benchmark not in ignored):
+        (reading.entries if wanted is None or wanted(entry) else reading.unwanted).append(entry)
+    reading.series = read_series(reading.entries, facts, reading)
+    if reading.series and not wanted:
+        from thetaboard.tables.evidence import compare
+
+        reading.series = compare(reading.series, reading)
+    reading.entries = settle_repeats((entry for each in reading.series for entry in each.entries), reading)
+    if not wanted and (left := listed(sorted({e.model for e in entries} - {e.model for e in reading.entries}), 30)):
+        reading.notes.append(reason("table-no-results", "Left with no score that counts: {names}.", names=left))
+    reading.notes += _explained(reading, [name for name in options.ignore if label(name) in present])
+    if not (reading.series or reading.doubts or reading.unwanted):
+        sheet.fail(sheet.line, " ".join(["there are no scores to count.", *map(str, reading.notes)]).removesuffix("."))
 
 
-def _benchmark(name: str, test: str, facts: dict[str, Any]) -> Benchmark:
-    """The versions of one test are one family."""
-    defaults: dict[str, Any] = {"domain": _DEFAULTS["domain"], "family": test, "evaluator": _DEFAULTS["evaluator"]}
-    return Benchmark(id=name, name=name, **defaults | {field: facts[field] for field in _DEFAULTS if field in facts})
+def _explained(reading: Reading, ignored: list[str]) -> Iterator[Reason]:
+    for scale, lower in {(each.scale, bool(each.lower)): 0 for each in reading.series if each.scale}:
+        names = ", ".join(each.name for each in reading.series if (each.scale, bool(each.lower)) == (scale, lower))
+        values = {"low": f"{scale[0]:g}", "high": f"{scale[1]:g}", "names": names}
+        if lower:
+            yield reason("table-lower", "From {low} to {high}, lower is better, so reversed: {names}.", **values)
+        else:
+            yield reason("table-higher", "From {low} to {high}, higher is better: {names}.", **values)
+    if names := ", ".join(each.name for each in reading.summaries):
+        yield reason("table-summaries", "Not counted, since they sum up others: {names}.", names=names)
+    if names := ", ".join(name for name in reading.no_scores if not reading.options.ignores(name)):
+        yield reason("table-no-scores", "Not counted, since they are not the scores: {names}.", names=names)
+    if ignored:
+        yield reason("table-ignored", "Left out by --ignore: {names}.", names=", ".join(ignored))
+    for why, odd in reading.odd.items():
+        cells = listed((f"{e.text[:40]!r} ({e.model or '–'}, {e.benchmark or '–'}, line {e.line})" for e in odd), 10)
+        yield reason("table-odd", "Odd cells were left out: {cells}.", cells=cells)
+        if not reading.options.odd:
+            otherwise = "Correct them, or count them with --odd keep." if "may " in why else ""
+            reading.doubt(f"These cells {why}: {cells}", "odd", "skip", otherwise)

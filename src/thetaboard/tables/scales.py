@@ -2,315 +2,151 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
 from math import inf, isnan
 from typing import Any
 
-from msgspec import Struct
-
-from thetaboard.tables import headings
-from thetaboard.tables.entries import Entry, Reading, settle_repeats
-from thetaboard.tables.facts import Facts, parse_fact
-from thetaboard.tables.headings import Range
-from thetaboard.tables.names import label, listed
-from thetaboard.tables.numbers import FOOTNOTE_MARKS, are_numbers, is_blank, is_percent, parse_number, parts_of
-from thetaboard.tables.options import written
+from thetaboard.tables.entries import Entry, Facts, Reading, Series
+from thetaboard.tables.headings import is_lower_better, says, stated_range
+from thetaboard.tables.names import listed
+from thetaboard.tables.numbers import FOOTNOTE_MARKS, are_numbers, is_blank, is_percent, number_in, parts_of
 from thetaboard.values.reasons import reason
 
 PERCENT, FRACTION = (0.0, 100.0), (0.0, 1.0)
-_ROUNDING = 1e-9
-_PLAINLY_FALLS = -0.7
-"""A benchmark that larger models fail at falls too, but not as steadily as an error rate."""
+_ONE = 1 + 1e-9
 
 
-class Series(Struct, kw_only=True):
-    """One benchmark's entries."""
-
-    name: str
-    entries: list[Entry]
-    facts: dict[str, Any]
-    """What an option or `benchmarks.csv` states about it. With any, it counts."""
-    scale: Range | None = None
-    lower: bool = False
-
-    @property
-    def heading(self) -> str:
-        return self.entries[0].heading
-
-    def bare(self) -> list[float]:
-        return [entry.number for entry in self.entries if not isnan(entry.number) and not is_percent(entry.text)]
-
-
-class Scales:
-    """`shares` says that the wanted entries are known to be shares of right answers."""
-
-    def __init__(self, reading: Reading, facts: Facts, shares: bool) -> None:
-        self.reading, self.options, self.facts, self.shares = reading, reading.options, facts, shares
-        self.stated = {
-            option: {name: parse_fact(option, text) for name, text in self.options.by_name(option).items()}
-            for option in ("scale", "better", "number")
-        }
-        self.summaries: list[str] = []
-        self.odd: list[tuple[Entry, str]] = []
-
-    def read(self, entries: list[Entry]) -> list[Entry]:
-        series = self._counted(entries)
-        series = [each for each in series if self._read_numbers(each)]
-        series = self._scaled(series)
-        lowest = {entry.model: entry.number for entry in _above_one(series)}
-        for each in series:
-            self._convert(each, lowest)
-        series = [each for each in series if each.entries]
-        if series and not self.shares:
-            series = self._compared(series)
-        self._report(series)
-        return settle_repeats([entry for each in series for entry in each.entries], self.reading)
-
-    def _counted(self, entries: list[Entry]) -> list[Series]:
-        groups = defaultdict(list)
-        for entry in entries:
-            groups[entry.benchmark].append(entry)
-        counted, summaries = list[Series](), list[Series]()
-        for name, group in groups.items():
-            names = group[0].test, name
-            facts = self.facts.get(names[0], {}) | self.facts.get(name, {})
-            facts |= {option: by[label(n)] for option, by in self.stated.items() for n in names if label(n) in by}
-            series = Series(name=name, entries=group, facts=facts)
-            if any(map(self.options.ignores, names)):
-                continue
-            if facts or (self.shares and any(entry.wanted for entry in group)):
-                counted.append(series)
-            elif headings.is_no_score(name) or not are_numbers(entry.text for entry in group) or _is_label(group):
-                self.reading.no_scores.append(name)
-            else:
-                (summaries if headings.is_summary(name) else counted).append(series)
-        self.summaries = [each.name for each in summaries if counted]
-        return counted or summaries
-
-    def _context(self) -> str:
-        """What is said of the whole table: `Average WER` makes its other columns word error rates."""
-        return " ".join([self.reading.sheet.title, *self.summaries])
-
-    def _leave_out(self, series: Series, cause: str, *ways_in: tuple[str, str]) -> bool:
-        if any(entry.wanted for entry in series.entries):
-            ways = " or ".join(written(option, f"{series.name}={value}") for option, value in ways_in)
-            self.reading.doubt(f"{series.name!r} {cause}", ("ignore", series.name), ways and f"To count it: {ways}.")
-        return False
-
-    def _read_numbers(self, series: Series) -> bool:
-        cells = [parts_of(entry.text) for entry in series.entries]
-        chosen = series.facts.get("number", self.stated["number"].get(""))
-        several = [entry for entry, parts in zip(series.entries, cells, strict=True) if len(parts) > 1 and entry.wanted]
-        totals = {re.sub(r"^[\d.,]+ ?/ ?(\d+)$", r"\1 ", entry.text) for entry in series.entries}
-        if several and not chosen and len(totals) == 1 < len(cells) and (total := min(totals)).endswith(" "):
-            series.scale = 0.0, float(total)
-        elif several and not chosen:
-            cause = f"has more than one value in a cell, such as {several[0].text!r} (line {several[0].line})"
-            # The first of `45/50` or `45 (90%)` is a count.
-            if all(parts_of(entry.text)[0].isdecimal() for entry in several):
-                return self._leave_out(series, cause, ("number", "1"), ("number", "2"))
-            otherwise = "--number takes the first below; 2 would take the second."
-            self.reading.doubt(f"{series.name!r} {cause}", ("number", f"{series.name}=1"), otherwise)
-        index = (chosen or 1) - 1
-        for entry, parts in zip(series.entries, cells, strict=True):
-            if not set(FOOTNOTE_MARKS).isdisjoint(entry.text) and entry.wanted:
-                self.reading.marked.add(entry.line)
-            entry.text = parts[index] if index < len(parts) else ""
-            with suppress(ValueError):
-                entry.number = parse_number(entry.text)
-        series.entries = [entry for entry in series.entries if not is_blank(entry.text)]
-        return bool(series.entries)
-
-    def _scaled(self, series: list[Series]) -> list[Series]:
-        unit = {"percent": PERCENT, "fraction": FRACTION}.get(self.options.unit or "")
-        for each in series:
-            said = each.facts.get("scale") or each.scale or headings.stated_range(each.heading)
-            said = said or (PERCENT if headings.says_percent(each.heading) and not unit else None)
-            each.scale = said or self.stated["scale"].get("") or unit or headings.stated_range(self._context())
-        with_points = any("." in entry.text for each in series for entry in each.entries)
-        series = [each for each in series if self._in_range(each, with_points)]
-        large = [each for each in series if max(each.bare(), default=0) > 1 + _ROUNDING]
-        small = [each for each in series if not each.scale and 0 < max(each.bare(), default=0) <= 1 + _ROUNDING]
-        under_one = [number for each in series if each.scale == PERCENT for number in each.bare() if number]
-        if len(under_one) >= 5 and not (large or unit or self.options.scale):
-            cause = "The headings say percent, but no score is above 1, as when a spreadsheet formats fractions"
-            self.reading.doubt(cause, ("unit", "fraction"), "If they are all under 1%, write --unit percent.")
-        doubted = {each.name for each in large if not each.scale and self._may_be_points(each)}
-        if len(doubted) == len(series) > 0:
-            top = max(max(each.bare()) for each in series)
-            cause = f"No score is above {top:g}, and nothing says what they are out of"
-            self.reading.doubt(cause, ("scale", "MAX"), "Write --scale 10, --scale 1-5, or --scale 100 for percent.")
-            return []
-        for each in (each for each in series if each.name in doubted):
-            cause = f"has no score above {max(each.bare()):g}, and nothing says what it is out of"
-            self._leave_out(each, cause, ("scale", "10"), ("scale", "1-5"), ("scale", "100"))
-        large = [each for each in large if each.name not in doubted and each.scale in (None, PERCENT)]
-        if large and small and not self.options.unit:
-            if len(large) < len(small) and not self.shares:
-                for each in (each for each in large if not each.scale):
-                    self._leave_out(each, f"reaches {max(each.bare()):g} among fractions", ("scale", "100"))
-                    doubted.add(each.name)
-            else:
-                for each in small:
-                    cause = f"may hold fractions or percentages: it stays under 1, unlike {large[0].name!r}"
-                    self._leave_out(each, cause, ("scale", "1"), ("scale", "100"))
-                    doubted.add(each.name)
-        return [each for each in series if each.name not in doubted]
-
-    def _in_range(self, series: Series, with_points: bool) -> bool:
-        """A few numbers below 0, or outside a scale that the user states, are odd cells and no fault of the series."""
-        if "scale" in series.facts or self.shares:
-            return "scale" in series.facts or any(e.wanted for e in series.entries) or max([0, *series.bare()]) <= 100
-        low, high = series.scale or PERCENT
-        numbers = [entry.number for entry in series.entries if not isnan(entry.number)]
-        below = [number for number in numbers if number < low]
-        if max(series.bare(), default=0) > high + _ROUNDING or (len(set(below)) > 1 and 3 * len(below) > len(numbers)):
-            cause = f"runs from {min(numbers):g} to {max(numbers):g}, which is outside {low:g} to {high:g}"
-            return self._leave_out(series, cause, ("scale", "MIN-MAX"))
-        if with_points and (grouped := [e for e in series.entries if re.fullmatch(r"[1-9]\d?,\d{3}", e.text)]):
-            return self._leave_out(series, f"has {grouped[0].text}, where the comma may mark thousands or decimals")
-        return True
-
-    def _may_be_points(self, series: Series) -> bool:
-        """Marks out of 5 or 10 keep away from 0, where the percentages of a hard benchmark crowd."""
-        bare = series.bare()
-        if self.shares or self.options.unit or len(bare) < len(series.entries) / 2:
-            return False
-        if headings.is_count(series.heading) and all(number.is_integer() for number in bare):
-            return True
-        is_share = "chance" in series.facts or headings.is_share(f"{series.heading} {self._context()}")
-        return max(bare) <= 10 and 3 * sum(number < 1 for number in bare) < len(bare) and not is_share
-
-    def _convert(self, series: Series, lowest: dict[str, float]) -> None:
-        """`lowest` is each model's lowest number above 1."""
-        above_one = [entry.number for entry in _above_one([series])]
-        signs = any(is_percent(entry.text) for entry in series.entries)
-        guessed = not (series.scale and (self.options.unit or "scale" in series.facts))
-        low, high = series.scale = series.scale or (
-            PERCENT if above_one or (not any(series.bare()) and signs) else FRACTION
-        )
-        better = series.facts.get("better")
-        said = None if self.shares else headings.is_lower_better(series.heading)
-        general = self.stated["better"].get("")
-        context = None if self.shares else headings.is_lower_better(self._context())
-        series.lower = next((each for each in (better, said, general, context) if each is not None), False)
-        kept = []
-        for entry in (entry for entry in series.entries if entry.wanted):
-            share = entry.number / 100 if is_percent(entry.text) else (entry.number - low) / (high - low)
-            # To 15 digits, 60.4% is the very float that 0.604 is.
-            entry.score = float(f"{min(max(share, 0), 1):.15g}")
-            small = guessed and 0 < entry.number < 1 and not is_percent(entry.text)
-            # Among fractions a model would have no other score above 1, and as percentages other low ones.
-            alone = above_one and lowest.get(entry.model, inf) >= 10 and above_one[-1] >= 10
-            if isnan(share):
-                self.odd.append((entry, "is not a number"))
-            elif not -_ROUNDING <= share <= 1 + _ROUNDING:
-                kept += self._odd(entry, "is off the scale, and may mean that it was not run")
-            elif small and (alone or (signs and not above_one and high == 1)):
-                kept += self._odd(entry, "may be a fraction or a percentage")
-            else:
-                kept.append(entry)
-        series.entries = kept
-        if series.lower:
-            _reverse(series)
-
-    def _odd(self, entry: Entry, why: str) -> list[Entry]:
-        if self.options.odd == "keep":
-            return [entry]
-        self.odd.append((entry, why))
-        return []
-
-    def _compared(self, series: list[Series]) -> list[Series]:
-        """Reads what the benchmarks show about each other."""
-        import numpy as np
-
-        from thetaboard.tables import evidence
-
-        rows = {model: row for row, model in enumerate({e.model: 0 for each in series for e in each.entries})}
-
-        def matrix(value: Callable[[Entry], float]) -> evidence.Scores:
-            values = np.full((len(rows), len(series)), np.nan)
-            for at, each in enumerate(series):
-                values[[rows[entry.model] for entry in each.entries], at] = list(map(value, each.entries))
-            return values
-
-        found = {at for at in evidence.summaries(matrix(lambda entry: entry.score)) if not series[at].facts}
-        self.summaries += [series[at].name for at in sorted(found)]
-        series = [each for at, each in enumerate(series) if at not in found]
-        self._turn(series, evidence.agreement(matrix(lambda entry: entry.score)).tolist())
-        strays = set(evidence.stray_zeros(matrix(lambda entry: entry.score), matrix(lambda entry: entry.number) == 0))
-        why = "is far from what weaker models score, and may mean that it was not run"
-        for at, each in enumerate(series):
-            each.entries = [
-                entry
-                for entry in each.entries
-                if entry.number or (rows[entry.model], at) not in strays or self._odd(entry, why)
-            ]
-        return series
-
-    def _turn(self, series: list[Series], agreements: list[float]) -> None:
-        """Reverses the few that plainly fall as the others rise."""
-        if "" in self.stated["better"]:
-            return
-        falling = [(each, r) for each, r in zip(series, agreements, strict=True) if r < -0.4]
-        falling = [(each, r) for each, r in falling if "better" not in each.facts]
-        unmarked = [each for each in series if headings.is_lower_better(each.heading) is None]
-        unmarked_names = {each.name for each in unmarked if "better" not in each.facts}
-        marked = [each for each, _ in falling if each.name not in unmarked_names]
-        if falling and unmarked_names and (marked or 2 * len(falling) >= len(series)):
-            cause = f"Some scores fall as the others rise: {listed(repr(each.name) for each, _ in falling)}"
-            otherwise = "Say which way the unmarked ones go, and name any exception, as in --better NAME=lower."
-            self.reading.doubt(cause, ("better", "HIGHER_OR_LOWER"), otherwise)
-            return
-        for each, r in (pair for pair in falling if pair[0].name in unmarked_names):
-            if r > _PLAINLY_FALLS:
-                self._leave_out(each, "tends to fall as the others rise", ("better", "lower"), ("better", "higher"))
-            else:
-                each.lower = not each.lower
-                _reverse(each)
-
-    def _report(self, series: list[Series]) -> None:
-        notes, kinds, odd = self.reading.notes, defaultdict(list), defaultdict(list)
-        for each in series:
-            kinds[each.scale, each.lower].append(each.name)
-        self.reading.lower_is_better = {each.name for each in series if each.lower}
-        for (scale, lower), names in kinds.items():
-            assert scale
-            values = {"low": f"{scale[0]:g}", "high": f"{scale[1]:g}", "names": ", ".join(names)}
-            notes.append(
-                reason("table-lower", "From {low} to {high}, lower is better, so reversed: {names}.", **values)
-                if lower
-                else reason("table-higher", "From {low} to {high}, higher is better: {names}.", **values)
-            )
-        if names := self.summaries:
-            notes.append(reason("table-summaries", "Not counted, as sums of others: {names}.", names=", ".join(names)))
-        for entry, why in self.odd:
-            odd[why].append(f"{entry.text[:40]!r} ({entry.model or '–'}, {entry.benchmark}, line {entry.line})")
-        for why, cells in odd.items():
-            if self.options.odd == "skip":
-                notes.append(reason("table-odd", "Odd cells were left out: {cells}.", cells=listed(cells, 30)))
-            else:
-                otherwise = "Correct it" + ("." if "not a number" in why else ", or count it with --odd keep.")
-                self.reading.doubt(f"This {why}: {listed(cells, 10)}", ("odd", "skip"), otherwise)
+def read_series(entries: list[Entry], facts: Facts, reading: Reading) -> list[Series]:
+    """The benchmarks that count, with their entries scored. `facts['']` is for all that say nothing else."""
+    counted = _counted(entries, facts, reading)
+    if lines := listed({e.line: 0 for each in counted for e in each.entries if e.text.strip(FOOTNOTE_MARKS) != e.text}):
+        reading.notes.append(reason("table-marks", "Footnote marks were passed over (lines {lines}).", lines=lines))
+    # `Average WER` makes the other columns word error rates.
+    context = " ".join([reading.sheet.title, *(each.name for each in reading.summaries)])
+    for each in counted:
+        _split_cells(each, (facts[""] | each.facts).get("number"), reading)
+        _read_heading(each, facts[""], context, reading)
+    _doubt_points([each for each in counted if each.entries], says("error-rate", context), reading)
+    _doubt_mixed_units([each for each in counted if each.entries and each.scale in (None, PERCENT)], reading)
+    above_one = sorted((e for each in counted for e in each.entries if e.number > _ONE), key=lambda e: -e.number)
+    lowest = {entry.model: entry.number for entry in above_one}
+    for each in counted:
+        is_stated = reading.options.unit == "percent" or "scale" in facts[""] | each.facts
+        _score(each, None if is_stated else lowest, len(counted) > 1, reading)
+    return [each for each in counted if each.entries]
 
 
-def _above_one(series: list[Series]) -> list[Entry]:
-    """The entries above 1 with no percent sign, highest first."""
-    entries = (entry for each in series for entry in each.entries)
-    return sorted((e for e in entries if e.number > 1 + _ROUNDING and not is_percent(e.text)), key=lambda e: -e.number)
-
-
-def _reverse(series: Series) -> None:
-    for entry in series.entries:
-        entry.score = 1 - entry.score
+def _counted(entries: list[Entry], facts: Facts, reading: Reading) -> list[Series]:
+    groups, counted = defaultdict(list), list[Series]()
+    for entry in entries:
+        groups[entry.benchmark].append(entry)
+    for name, group in groups.items():
+        series = Series(name, group[0].heading, group, facts[group[0].test] | facts[name])
+        if reading.shares or series.is_stated() or (series.facts and not says("total", name)):
+            counted.append(series)
+        elif says("no-score", name) or not are_numbers(entry.text for entry in group) or _is_label(group[:100]):
+            reading.no_scores[name] = series
+        else:
+            (reading.summaries if says("summary", name) else counted).append(series)
+    if not counted:
+        counted, reading.summaries = reading.summaries, []
+    return counted
 
 
 def _is_label(entries: list[Entry]) -> bool:
     """The same number for all, or one that the models' names repeat, such as 7 for `Alder 7B`."""
-    sample = entries[:100]
-    texts = [entry.text.removesuffix(".0") for entry in sample]
-    named = sum(text in re.findall(r"[\d.]+(?=[bBmM]\b)", e.model) for text, e in zip(texts, sample, strict=True))
-    return len(sample) >= 8 and (
-        2 * named > len(sample) or (len(set(texts)) == 1 and texts[0] not in ("0", "1", "100"))
-    )
+    named = sum(e.text.removesuffix(".0") in re.findall(r"[\d.]+(?=[bBmM]\b)", e.model) for e in entries)
+    constant = len({entry.text for entry in entries}) == 1 and number_in(entries[0].text) not in (0, 1, 100)
+    return len(entries) >= 8 and (constant or 2 * named > len(entries))
+
+
+def _split_cells(series: Series, chosen: int | None, reading: Reading) -> None:
+    cells, index = [(entry, parts_of(entry.text)) for entry in series.entries], (chosen or 1) - 1
+    several = [(entry, parts) for entry, parts in cells if len(parts) > 1 and not chosen]
+    if len(several) == len(cells) > 1 and len({entry.text.partition("/")[2] for entry, _ in cells}) == 1:
+        series.scale = stated_range(f"/{cells[0][0].text.partition('/')[2]}")
+    if several and not series.scale:
+        cause = f"has more than one value in a cell, such as {several[0][0].text!r} (line {several[0][0].line})"
+        # The first of `45/50` or `45 (90%)` is a count.
+        if all(parts[0].isdecimal() for _, parts in several):
+            reading.leave_out(series, cause, "number", "1", "2")
+        else:
+            reading.doubt(f"{series.name!r} {cause}", "number", f"{series.name}=1", "1 takes the first, 2 the second.")
+    for entry, parts in cells:
+        entry.text = parts[index] if index < len(parts) else ""
+        entry.number = number_in(entry.text)
+    series.entries = [entry for entry in series.entries if not is_blank(entry.text)]
+    series.bare = [e.number for e in series.entries if not isnan(e.number) and not is_percent(e.text)]
+    series.top = max(series.bare, default=0)
+
+
+def _read_heading(series: Series, general: dict[str, Any], context: str, reading: Reading) -> None:
+    unit = {"percent": PERCENT, "fraction": FRACTION}.get(reading.options.unit or "")
+    percent = PERCENT if says("percent", series.heading) and not unit else None
+    written = series.scale or stated_range(series.heading) or percent
+    series.scale = series.facts.get("scale") or written or general.get("scale") or unit
+    ways = [series.facts.get("better"), is_lower_better(series.heading), general.get("better")]
+    series.lower = next((way for way in ways if way is not None), is_lower_better(context) or None)
+    # A few numbers below 0, or off a scale that the user states, are odd cells and no fault of the whole.
+    (low, high), bare = series.scale or PERCENT, series.bare
+    below = [number for number in bare if number < low]
+    is_off = series.top > high * _ONE or (len(set(below)) > 1 and 3 * len(below) > len(bare))
+    if is_off and "scale" not in series.facts:
+        cause = f"runs from {min(bare):g} to {max(bare):g}, outside {low:g} to {high:g}"
+        reading.leave_out(series, cause, "scale", "MIN-MAX")
+    grouped = [entry.text for entry in series.entries if entry.text[-4:-3] == "," and entry.number >= 1]
+    points = (cell for _, cells in reading.sheet.rows for cell in cells if "." in cell and number_in(cell) > 0)
+    if grouped and (high > 100 or any(points)):
+        reading.leave_out(series, f"has {grouped[0]}, where the comma may mark thousands or decimals")
+
+
+def _doubt_points(series: list[Series], are_rates: bool, reading: Reading) -> None:
+    """Marks out of 5 or 10 keep away from 0, where the percentages of a hard benchmark crowd."""
+    doubted = []
+    for each in () if reading.shares or reading.options.unit else series:
+        is_share = are_rates or "chance" in each.facts or says("share", each.heading)
+        marks = each.top <= 10 and 3 * sum(number < 1 for number in each.bare) < len(each.bare) and not is_share
+        counts = says("count", each.heading) and all(map(float.is_integer, each.bare))
+        if (marks or counts) and each.top > _ONE and not each.scale:
+            doubted.append(each)
+    if len(doubted) == len(series) > 0:
+        cause = f"No score is above {max(each.top for each in series):g}, and nothing says what they are out of"
+        reading.doubt(cause, "scale", "MAX", "Such as 10, 1-5, or 100 for percent.", open=True)
+    for each in doubted if len(doubted) < len(series) else ():
+        reading.leave_out(each, f"is never above {each.top:g}, and may be out of 5 or 10", "scale", "10", "100")
+
+
+def _doubt_mixed_units(series: list[Series], reading: Reading) -> None:
+    """Where some benchmarks stay under 1 and others do not, the fewer are in doubt."""
+    large = [each for each in series if each.top > _ONE and not reading.options.unit]
+    small = [each for each in series if 0 < each.top <= _ONE and not reading.options.unit]
+    if not (large or reading.options.scale) and sum(len(each.bare) for each in small if each.scale) >= 5:
+        cause = "The headings say percent, but no score is above 1, as when a spreadsheet formats fractions"
+        reading.doubt(cause, "unit", "fraction", "If all are under 1%, write --unit percent.")
+    others = [number_in(entry.text) for entry in reading.unwanted]
+    others_in_percent = sum(10 < number <= 100 for number in others) > sum(0 < number <= 1 for number in others)
+    doubted, cause = small if large or others_in_percent else [], "stays under 1, where others hold percentages"
+    if len(small) > len(large) and not reading.shares:
+        doubted, cause = large, "goes above 1, where the others hold fractions"
+    for each in (each for each in doubted if not each.scale):
+        reading.leave_out(each, cause, "scale", "1", "100")
+
+
+def _score(series: Series, lowest: dict[str, float] | None, among_others: bool, reading: Reading) -> None:
+    """`lowest` is each model's lowest number above 1. A true score under 1% has other low ones near it."""
+    least = min((number for number in series.bare if number > _ONE), default=0)
+    signs = any(is_percent(entry.text) for entry in series.entries)
+    low, high = series.scale = series.scale or (PERCENT if least or signs else FRACTION)
+    entries, series.entries = series.entries, []
+    for entry in entries:
+        share = entry.number / 100 if is_percent(entry.text) else (entry.number - low) / (high - low)
+        # To 15 digits, 60.4% is the very float that 0.604 is.
+        entry.score = float(f"{min(max(1 - share if series.lower else share, 0), 1):.15g}")
+        why = "are not numbers" if isnan(share) else ""
+        if share < -1e-9 or share > _ONE:
+            why = "are off the scale, and may mean that a test was not run"
+        elif lowest is not None and high == 100 and 0 < entry.number < 1 and not is_percent(entry.text):
+            alone = min(least, lowest.get(entry.model, inf)) >= 10
+            if signs or alone or (least and among_others and entry.model not in lowest):
+                why = "may be fractions or percentages"
+        if reading.believes(entry, why):
+            series.entries.append(entry)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
@@ -10,7 +10,8 @@ from typing import Any, NoReturn, Protocol
 from msgspec import Struct
 
 from thetaboard.tables.grid import Row, check_size, read_file, read_grids, rows_of
-from thetaboard.tables.names import keyword, label, listed, tidy, without_unit
+from thetaboard.tables.headings import WORDS, meanings
+from thetaboard.tables.names import keyword, label, listed, tidy
 from thetaboard.tables.numbers import are_numbers
 from thetaboard.tables.options import Doubt, Doubts, Options
 from thetaboard.values.reasons import ThetaboardError
@@ -19,28 +20,6 @@ HEADER_WITHIN = 50
 KEYS = ("model", "benchmark")
 _PARTS = ("results", "benchmarks", "models", "folds", "newcomers")
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
-
-# The earlier spelling wins where a header has two: `Model` beside `Name`, or `Score` beside `Value`.
-_HEADINGS = {
-    "model": "model modelname models modelid modelversion llm system modell modèle modelo 模型 模型名称 name",
-    "benchmark": "benchmark benchmarkname benchmarks benchmarkid evaluation eval task tasks taskname test dataset "
-    "datasets 基准 基准测试 评测",
-    "score": "score scores result accuracy performance value 分数 得分 成绩",
-    "domain": "domain 领域",
-    "family": "family",
-    "evaluator": "evaluator 评测方",
-    "items": "items questions 题数",
-    "chance": "chance randombaseline",
-    "ceiling": "ceiling scoreceiling",
-    "scale": "scale outof maxscore",
-    "better": "better direction",
-    "developer": "developer organization organisation org creator lab company vendor publisher 开发方 厂商",
-    "released": "released releasedate release 发布日期",
-    "reference": "reference 参照组",
-    "fold": "fold",
-    "role": "role",
-}
-_MEANINGS = {word: (field, order) for field, words in _HEADINGS.items() for order, word in enumerate(words.split())}
 
 
 class Frame(Protocol):
@@ -57,16 +36,14 @@ Files = dict[str, tuple[str, dict[str, list[Row]]]]
 
 
 class Sheet(Struct, frozen=True):
+    """`name` is for messages, `title` all that stands above the header, and `columns` each known field's position."""
+
     name: str
-    """The file, and the sheet within it, for messages."""
     title: str
-    """All that stands above the header."""
     line: int
     headings: list[str]
     columns: dict[str, int]
-    """The position of each known field."""
     rows: list[Row]
-    """The rows under the header, each exactly as wide as it."""
 
     def fail(self, line: int, cause: str) -> NoReturn:
         raise ThetaboardError(f"{self.name}, line {line}: {cause}.")
@@ -79,11 +56,12 @@ class Sheet(Struct, frozen=True):
     def column(self, at: int) -> Iterator[str]:
         return (cells[at] for _, cells in self.rows)
 
-    def position(self, heading: str) -> int:
-        labels = list(map(label, self.headings))
-        if label(heading) not in labels:
-            self.fail(self.line, f"no column is named {heading!r}. There are: {listed(self.headings, 30)}")
-        return labels.index(label(heading))
+    def described(self) -> set[int | None]:
+        """The columns of names, and of facts about them."""
+        return {self.columns.get(each) for key in KEYS if key in self.columns for each in (key, *WORDS["facts"][key])}
+
+    def numeric(self) -> list[int]:
+        return [at for at in range(len(self.headings)) if are_numbers(self.column(at))]
 
 
 def load(source: TableSource) -> Files:
@@ -94,7 +72,7 @@ def load(source: TableSource) -> Files:
         return {part: (f"The {part} frame", {"": _frame_rows(frame)}) for part, frame in frames.items()}
     paths: dict[str, Path] = {}
     for path in files_of(source):
-        if (other := paths.setdefault("results" if path == Path(source) else path.stem.casefold(), path)) != path:
+        if (other := paths.setdefault("results" if path == Path(source) else path.stem.lower(), path)) != path:
             raise ThetaboardError(f"{source} has both {other.name} and {path.name}. Remove one.")
     if "results" not in paths:
         raise ThetaboardError(f"{source} has no results.csv. Add it, or name the file that holds the scores.")
@@ -109,106 +87,90 @@ def files_of(source: TableSource) -> list[Path]:
     return sorted(file for file in path.glob("*") if file.stem.lower() in _PARTS and file.suffix.lower() in _SUFFIXES)
 
 
-def parts_of_table(files: Files, options: Options) -> dict[str, Sheet]:
+def find_parts(files: Files, options: Options) -> dict[str, Sheet]:
     """`results`, and whichever other parts there are. A workbook's sheets stand for the files of a folder."""
     name, grids = files["results"]
-    sheets = sheets_of(name, grids, options)
-    parts = {keyword(title): sheet for title, sheet in sheets.items() if keyword(title) in _PARTS and len(sheets) > 1}
-    parts = {part: sheet for part, sheet in parts.items() if part == "results" or len(sheet.columns) > 1}
-    if options.sheet is not None or "results" not in parts:
-        others = {title: sheet for title, sheet in sheets.items() if keyword(title) not in parts}
-        parts["results"] = _chosen(name, others if others and options.sheet is None else sheets, options.sheet)
+    sheets = _sheets(name, grids, options)
+    parts = {keyword(title): s for title, s in sheets.items() if keyword(title) in _PARTS[1:] and len(s.columns) > 1}
+    chosen = [title for title, each in sheets.items() if keyword(title) not in parts and len(sheets) > 1]
+    chosen = [title for title in chosen if sheets[title].numeric()] or chosen[:1]
+    if options.sheet is not None or ("results" in map(label, chosen) and name.endswith("xlsx")):
+        chosen = [title for title in sheets if label(title) == label(options.sheet or "results")][:1]
+        if not chosen:
+            raise ThetaboardError(f"{name} has no sheet named {options.sheet!r}. It has: {listed(sheets, 30)}.")
+    if len(chosen) > 1:
+        starts = listed((f"{title!r} (line {sheets[title].line})" for title in chosen), 30)
+        largest = max(chosen, key=lambda title: len(sheets[title].rows) * len(sheets[title].numeric()))
+        raise Doubts(name, [Doubt(f"A second table starts: {starts}", "sheet", largest, "Pick one with --sheet.")])
+    parts["results"] = sheets[next(iter(chosen or sheets))]
     for part in files.keys() - {"results"}:
-        parts[part] = next(iter(sheets_of(*files[part], Options(ignore=options.ignore)).values()))
+        parts[part] = next(iter(_sheets(*files[part], Options(ignore=options.ignore)).values()))
+    for sheet in parts.values():
+        _check_shape(sheet)
     return parts
 
 
-def sheets_of(name: str, grids: dict[str, list[Row]], options: Options) -> dict[str, Sheet]:
-    """By title. A second header in a grid starts a second sheet."""
-    meanings = dict(_MEANINGS)
-    for field, _, heading in (text.partition("=") for text in options.column):
-        if field.lower() not in _HEADINGS:
-            raise ThetaboardError(f"Write --column FIELD=HEADING, where FIELD is one of {', '.join(_HEADINGS)}.")
-        meanings[keyword(without_unit(heading))] = (field.lower(), -1)
-    for heading in options.ignore:
-        meanings.pop(keyword(without_unit(heading)), None)
-    sheets = {}
-    for title, rows in grids.items():
-        while (index := _header_index(rows, meanings)) is not None:
-            above = " ".join([title, *(cell for _, cells in rows[:index] for cell in cells)])
-            line, header = rows[index]
-            check_size(len(rows), len(rows) * len(header), name)
-            body = [row for row in rows[index + 1 :] if row[1] != header]
-            columns = _columns(header, meanings)
-            at = next((columns[key] for key in KEYS if key in columns), None)
-            starts = (i for i, (_, cells) in enumerate(body) if at is not None and cells[at : at + 1] == [header[at]])
-            end = next((i for i in starts if not any(are_numbers([cell]) for cell in body[i][1])), len(body))
-            title = f"line {line}" if title in sheets or (not title and end < len(body)) else title
-            where = f"{name} [{title}]" if len(grids) > 1 else name
-            sheets[title] = Sheet(where, above, line, list(map(tidy, header)), columns, body[:end])
-            rows = body[end:]
-    if not grids:
-        raise ThetaboardError(f"{name} is empty.")
-    if not sheets:
-        raise ThetaboardError(
-            f"{name}, line {next(iter(grids.values()))[0][0]}: found no header. Name the columns model, benchmark and "
-            "score, or name one column model and each other after its benchmark."
-        )
-    for sheet in sheets.values():
-        sheet.rows[:] = [(line, cells + [""] * (len(sheet.headings) - len(cells))) for line, cells in sheet.rows]
-    return sheets
-
-
-def check_shape(sheet: Sheet) -> None:
-    width, headings = len(sheet.headings), list(map(label, sheet.headings))
-    for field, at in sheet.columns.items():
-        if headings[at] and headings.count(headings[at]) > 1:
-            sheet.fail(sheet.line, f"two columns are named {field!r}. Remove one")
+def _check_shape(sheet: Sheet) -> None:
+    width, labels = len(sheet.headings), list(map(label, sheet.headings))
+    corner = min(sheet.columns.values(), default=0)
+    if twice := [labels[at] for at in sheet.columns.values() if labels[at] and labels.count(labels[at]) > 1]:
+        sheet.fail(sheet.line, f"two columns are named {twice[0]!r}. Remove one")
     for line, cells in sheet.rows:
         if any(cells[width:]):
             sheet.fail(line, f"it has {len(cells)} cells and the header has {width}. Quote any cell that has a comma")
+        if cells[corner] == sheet.headings[corner] != "" and _in_words(cells):
+            sheet.fail(line, "a second table starts here. Save the one that you mean as a file of its own")
 
 
-def _chosen(name: str, sheets: dict[str, Sheet], wanted: str | None) -> Sheet:
-    if wanted is not None:
-        if found := [sheet for title, sheet in sheets.items() if label(title) == label(wanted)]:
-            return found[0]
-        raise ThetaboardError(f"{name} has no sheet named {wanted!r}. It has: {listed(filter(None, sheets), 30)}.")
-    sizes = {
-        title: len(sheet.rows) * sum(are_numbers(sheet.column(at)) for at in range(len(sheet.headings)))
-        for title, sheet in sheets.items()
-    }
-    largest = max(sizes, key=sizes.__getitem__)
-    if len(tables := [f"{title!r} (line {sheets[title].line})" for title in sizes if sizes[title]]) > 1:
-        cause = f"A second table starts after the first, and only one is read: {listed(tables, 30)}"
-        raise Doubts(name, [Doubt(cause, ("sheet", largest), "Pick one with --sheet; the largest is picked below.")])
-    return sheets[largest]
+def _sheets(name: str, grids: dict[str, list[Row]], options: Options) -> dict[str, Sheet]:
+    stated = {_word(heading): field.lower() for field, _, heading in (text.partition("=") for text in options.column)}
+    if set(stated.values()) - WORDS["fields"].keys():
+        raise ThetaboardError(f"Write --column FIELD=HEADING, where FIELD is one of {', '.join(WORDS['fields'])}.")
+    taken, sheets = {*stated, *map(_word, options.ignore)}, {}
+    fields = stated | {word: field for word, field in meanings("fields").items() if word not in taken}
+    for title, rows in grids.items():
+        if (index := _header_index(rows, fields)) is not None:
+            (line, header), above = rows[index], " ".join(chain([title], *(cells for _, cells in rows[:index])))
+            check_size(len(rows), len(rows) * len(header), name)
+            rows = [row for row in rows[index + 1 :] if row[1] != header]
+            # R writes no heading over its row names.
+            if not _columns(header, fields) and all(len(cells) == len(header) + 1 for _, cells in rows):
+                header = ["", *header]
+            rows = [(line, cells + [""] * (len(header) - len(cells))) for line, cells in rows]
+            where = f"{name} [{title}]" if len(grids) > 1 else name
+            sheets[title] = Sheet(where, above, line, list(map(tidy, header)), _columns(header, fields), rows)
+    if not sheets:
+        advice = "has no header. Name the columns model, benchmark and score, or model and one for each benchmark"
+        raise ThetaboardError(f"{name} {advice if grids else 'is empty'}.")
+    return sheets
 
 
-def _header_index(rows: list[Row], meanings: dict[str, tuple[str, int]]) -> int | None:
+def _header_index(rows: list[Row], fields: dict[str, str]) -> int | None:
     """The row that names a model or benchmark column, or else a full row of words above a row with numbers."""
 
     def fitness(index: int) -> tuple[bool, bool, int, int]:
-        cells, below = rows[index][1], list(chain.from_iterable(cells for _, cells in rows[index + 1 : index + 2]))
-        fields, filled = _columns(cells, meanings).keys(), sum(map(bool, cells))
-        in_words = not any(are_numbers([cell]) for cell in cells)
-        opens = in_words and filled >= sum(map(bool, below)) - 1 and any(are_numbers([cell]) for cell in below)
-        keys = len(fields & KEYS)
-        fits = filled > 1 and (keys > 0 or opens)
-        return fits, in_words and filled >= len(cells) / 2, keys + ("score" in fields), filled
+        cells, below = rows[index][1], [cell for _, cells in rows[index + 1 : index + 2] for cell in cells if cell]
+        known, filled = _columns(cells, fields).keys(), sum(map(bool, cells))
+        opens = _in_words(cells) and filled >= len(below) - 1 and not _in_words(below)
+        fits = filled > 1 and (opens or bool(known & KEYS))
+        return fits, _in_words(cells) and 2 * filled >= len(below), len(known & {*KEYS, "score"}), filled
 
     best = max(range(min(len(rows), HEADER_WITHIN)), key=fitness, default=None)
     return best if best is not None and fitness(best)[0] else None
 
 
-def _columns(header: Iterable[str], meanings: dict[str, tuple[str, int]]) -> dict[str, int]:
-    known = [(*meanings[word], at) for at, cell in enumerate(header) if (word := _word(cell)) in meanings]
-    return {field: at for field, _, at in sorted(known, reverse=True)}
+def _in_words(cells: list[str]) -> bool:
+    return not any(are_numbers([cell]) for cell in cells)
+
+
+def _columns(header: list[str], fields: dict[str, str]) -> dict[str, int]:
+    positions = {_word(heading): at for at, heading in reversed(list(enumerate(header)))}
+    return {field: positions[word] for word, field in reversed(fields.items()) if word in positions}
 
 
 def _word(heading: str) -> str:
     """`Score (1-10) ↑` is the score."""
-    return keyword(without_unit(re.sub(r" ?\(\d+ ?[-–] ?\d+\)|/ ?\d+$", "", tidy(heading))))
+    return keyword(re.sub(r"\(\d+ ?[-–] ?\d+\)|/ ?\d+$", "", label(heading)))
 
 
 def _frame_rows(frame: Any) -> list[Row]:
