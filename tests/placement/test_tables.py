@@ -121,7 +121,7 @@ def test_the_doubts_of_all_inputs_come_at_once_and_their_settings_work(workspace
     )
     with pytest.raises(Doubts) as raised:
         place(workspace, *inputs)
-    settings = dict(raised.value.settings)
+    settings = {doubt.option: doubt.value for doubt in raised.value.doubts}
     assert settings == {"model": "ours", "ignore": "leaderboard_math_hard", "odd": "skip", "repeats": "mean"}
     placed = place(workspace, *inputs, **settings | {"ignore": [settings["ignore"]]})
     assert scores(placed) == {GPQA: pytest.approx(0.65)}

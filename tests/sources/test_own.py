@@ -6,8 +6,9 @@ import pytest
 
 from tests.sources.mirrors import as_bytes, codes, read, refused, reply
 from thetaboard import sources
+from thetaboard.reread.rows import row_fault
 from thetaboard.sources.options import OwnSource, SourceOptions
-from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.reasons import Refusal, ThetaboardError
 
 BENCHMARK = {"id": "sql", "name": "SQL", "column": "score", "unit": "percent"}
 CODING = {"domain": "coding", "family": "sql"}
@@ -66,36 +67,69 @@ def test_an_unknown_setting_gets_no_default(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("table", "unit", "code"),
+    ("table", "unit", "code", "text"),
     [
-        ("model,score\nWren,0.7\n", "percent", "source-unit"),
-        ("model,score\nWren,0.7%\n", "fraction", "source-unit"),
-        ("model,score\nWren,70\n", "fraction", "source-out-of-range"),
-        ("model,score\nWren,70\nWren,71\n", "percent", "source-conflict"),
-        ("model,score\nWren,70,5\n", "percent", "source-long-row"),
-        ("model,score,Score\nWren,70,71\n", "percent", "source-column-twice"),
-        ("model,accuracy\nWren,70\n", "percent", "source-lacks"),
-        ("model,score\nWren,good\n", "percent", "source-not-a-number"),
-        ('model,score\n"Wren,70\n', "percent", "source-table"),
-        ("<!doctype html>Sign in", "percent", "source-web-page"),
+        ("model,score\na,0.7\nb,0.6\nc,0.5\nd,0.4\ne,0.3\n", "percent", "source-table", "no score is above 1"),
+        ("model,score\nWren,70\n", "fraction", "source-out-of-range", "70"),
+        ("model,score\nWren,70\nWren,71\n", "percent", "source-table", r"70 \(line 2\), 71 \(line 3\)"),
+        ("model,score,Score\nWren,70,71\n", "percent", "source-column-twice", "score"),
+        ("model,accuracy\nWren,70\n", "percent", "source-lacks", "score"),
+        ("model,score\nWren,70 / 71\n", "percent", "source-not-a-number", "70 / 71"),
+        ('model,score\n"Wren,70\n', "percent", "source-table", "closing quote"),
+        ("<!doctype html>Sign in", "percent", "source-web-page", "web page"),
     ],
 )
-def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, table, unit, code):
-    with refused(code):
+def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, table, unit, code, text):
+    with refused(code, text):
         read_table(tmp_path, table, {"unit": unit})
 
 
-def test_small_percentages_pass_with_their_sign(tmp_path):
-    assert read_table(tmp_path, "model,score\nWren,0.5%\n").runs[0].score == 0.005
+@pytest.mark.parametrize(
+    ("cell", "unit", "score"),
+    [("0.5%", "percent", 0.005), ("0.5%", "fraction", 0.005), ("70* ± 2", "percent", 0.7), ("1210", "rating", 1210)],
+)
+def test_a_cell_is_read_as_in_any_table_and_its_repeat_counts_once(tmp_path, cell, unit, score):
+    snapshot = read_table(tmp_path, f"model,score\nWren,{cell}\nWren,{cell}\n", {"unit": unit})
+    assert [(run.score, row_fault(run, *snapshot.definitions)) for run in snapshot.runs] == [(score, None)]
 
 
-def test_a_table_at_an_address_keeps_its_token_to_itself(serve, tmp_path):
-    server = serve(reply("model,score\nWren,70\n"))
-    reader = sources.readers({}, [declare(table=f"{server.url}/t.csv?token=sesame")], tmp_path)[-1]
+def test_a_faulty_row_costs_only_itself(tmp_path):
+    snapshot = read_table(tmp_path, "model,score\na,70\nb,0.6\nc,70,5\nd,good\n")
+    assert [(run.name, run.excluded and run.excluded.code) for run in snapshot.runs] == [
+        ("a", None),
+        ("b", "run-odd-unit"),
+    ]
+    assert snapshot.notices[0].values["count"] == 2
+
+
+@pytest.mark.parametrize("page", [None, "https://lab.example/results"])
+def test_only_the_declared_columns_and_the_page_are_kept(serve, tmp_path, page):
+    server = serve(reply("model,run_by,score\nWren,sesame@lab.example,70\n"))
+    reader = sources.readers({}, [declare(table=f"{server.url}/d/sesame/t?key=sesame", page=page)], tmp_path)[-1]
     snapshot = read(reader, tmp_path)
-    assert server.requests[0].path == "/t.csv?token=sesame"
-    assert snapshot.runs[0].origin.url == f"{server.url}/t.csv"
+    assert server.requests[0].path == "/d/sesame/t?key=sesame"
+    assert snapshot.runs[0].row == {"model": "Wren", "score": "70"}
+    assert snapshot.runs[0].origin.url == reader.source.page == (page or "")
     assert "sesame" not in f"{snapshot} {reader.source}"
+
+
+@pytest.mark.parametrize(
+    ("table", "answer"),
+    [
+        ("{}/sesame", reply(status=404)),
+        ("{}/sesame", reply(Content_Length=10**9)),
+        ("{}/sesame", reply(status=302, Location="/sesame")),
+        ("https://lab.example/sesame", reply()),
+        ("https://[sesame]/t.csv", reply()),
+        ("htps://lab.example/sesame", reply()),
+    ],
+    ids=["missing", "too large", "redirected", "not mirrored", "malformed", "mistyped"],
+)
+def test_no_failure_quotes_the_tables_address(serve, tmp_path, table, answer):
+    reader = sources.readers({}, [declare(table=table.format(serve(answer).url))], tmp_path)[-1]
+    with pytest.raises(Refusal, match="lab table") as raised:
+        read(reader, tmp_path)
+    assert "sesame" not in repr(raised.value.reason)
 
 
 @pytest.mark.parametrize(

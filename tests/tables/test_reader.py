@@ -62,7 +62,7 @@ def test_a_file_as_people_save_it_gives_the_clean_files_table(read, text):
     ("text", "message"),
     [
         ("", "is empty"),
-        (HEADER, "line 1: there are no scores"),
+        (HEADER, "has no scores to count"),
         ("a,b,0.5\n", "has no header"),
         ("benchmark,score\nQuiz,0.5\n", "line 1: .*no column named 'model'"),
         ("model,benchmark,score,Score\na,Quiz,0.5,0.6\n", "two columns are named 'score'"),

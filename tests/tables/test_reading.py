@@ -322,6 +322,12 @@ def test_what_a_caller_does_not_want_raises_no_doubt_but_still_shows_the_unit(fi
         read_scores(file("benchmark,score\nQuiz,0.7\nSums,70\n"), Options(), lambda entry: entry.test == "Quiz")
 
 
+@pytest.mark.parametrize("text", ["Quiz,Sums\n71,88\n", '{"Quiz": 0.71, "Sums": 0.88}'])
+def test_one_models_scores_need_no_name(file, text):
+    entries = read_scores(file(text), Options(), lambda entry: True).entries
+    assert [(each.model, each.test, each.score) for each in entries] == [("", "Quiz", 0.71), ("", "Sums", 0.88)]
+
+
 def test_every_doubt_is_named_at_once_and_the_printed_line_gives_the_clean_board(file, monkeypatch):
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["thetaboard", *arguments])

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from thetaboard.harnesses.runs import LOG_LIKELIHOOD, Measure, TaskRun, freely_named, setting_of
 from thetaboard.tables.entries import Entry
-from thetaboard.tables.headings import condition_kind
+from thetaboard.tables.headings import meanings
 from thetaboard.tables.names import fold, keyword
 from thetaboard.tables.numbers import parse_count
 from thetaboard.values.reasons import reason
@@ -28,10 +28,10 @@ def runs_of(entries: Iterable[Entry]) -> list[TaskRun]:
 
 def run_of(entry: Entry, score: float) -> TaskRun:
     cells = entry.conditions
-    kinds = {word: condition_kind(word) for word in cells if "version" not in word}
+    kinds = {word: meanings("conditions").get(word) for word in cells if "version" not in word}
     setup = [cells[word] for word, kind in kinds.items() if kind in ("metric", "setup") or word == "outputtype"]
-    # Where the columns are the models, a heading such as `best-7b` says nothing about the metric.
-    heading = entry.heading if "@" in entry.typed_model else entry.heading.removesuffix(entry.typed_model)
+    # Where the columns are the models, a heading such as `best-7b` says nothing about the metric, but `pass@8` does.
+    heading = f"{entry.heading} {entry.typed_model}" if re.match(r"\w+ ?@ ?\d+$", entry.typed_model) else entry.heading
     metric = " ".join(dict.fromkeys([*heading.removeprefix(entry.test).split(), *" ".join(setup).split()]))
     variant = entry.benchmark.removeprefix(entry.test).strip(" ()") or cells.get("filter")
     part = cells.get("subset") or cells.get("subtask") or ""

@@ -45,7 +45,7 @@ class Choices(Struct, frozen=True, kw_only=True):
         if len(wanted) > 1 and (in_one_table or not all(_same(longest, label) for label in wanted)):
             cause = f"These are different models, or one at different settings: {listed(wanted, 10)}"
             otherwise = "--model takes the first below. Name another, or add --same-model if they are one."
-            raise Doubts(INPUT, [Doubt(cause, ("model", wanted[0]), otherwise)])
+            raise Doubts(INPUT, [Doubt(cause, "model", wanted[0], otherwise)])
         return {None, *wanted}
 
     def one_each(self, results: Iterable[OwnResult]) -> list[OwnResult]:
@@ -62,7 +62,7 @@ class Choices(Struct, frozen=True, kw_only=True):
         if rule is None:
             cause = f"There are conflicting results for {runs[0].benchmark}: {scores}"
             otherwise = "Or take --repeats first or last, or --ignore a task or file name."
-            raise Doubts(INPUT, [Doubt(cause, ("repeats", "mean"), otherwise)])
+            raise Doubts(INPUT, [Doubt(cause, "repeats", "mean", otherwise)])
         kept = runs[-1 if rule == "last" else 0]
         note = reason(
             "own-repeats", "Repeated results count once (--repeats {rule}): {scores}.", rule=rule, scores=scores

@@ -40,15 +40,15 @@ def gather(inputs: Sequence[Input], benchmarks: Benchmarks, choices: Choices) ->
             gathered = Gathered(inputs, benchmarks, choices, read_once)
             break
         except Doubts as error:
-            new = [doubt for doubt in error.doubts if doubt.setting not in {known.setting for known in doubts}]
+            new = [doubt for doubt in error.doubts if doubt not in doubts]
             doubts += new
             if not new or any(doubt.open for doubt in new):
                 raise Doubts(INPUT, doubts) from None
             for doubt in new:
-                choices = choices.adding(*doubt.setting)
+                choices = choices.adding(doubt.option, doubt.value)
         except ThetaboardError as error:
             if doubts:
-                raise ThetaboardError(f"{Doubts(INPUT, doubts).questions()}\nWithout those: {error}") from None
+                raise ThetaboardError(f"{Doubts(INPUT, doubts).questions}\nWithout those: {error}") from None
             raise
     if doubts:
         raise Doubts(INPUT, doubts)

@@ -154,7 +154,7 @@ def _chosen(measures: list[Measure], asked: str | None, task: Task, run: TaskRun
     cause = f"{run.task} in {origin} has several scores: {_scores(candidates)}"
     can_choose = len({each.filter for each in candidates}) > 1
     otherwise = "Choose one with --filter NAME." if can_choose else "Type the one you mean."
-    raise Doubts(origin, [Doubt(cause, ("ignore", run.task), otherwise)])
+    raise Doubts(origin, [Doubt(cause, "ignore", run.task, otherwise)])
 
 
 def _notes(run: TaskRun, task: Task, chosen: Measure, measures: list[Measure]) -> Iterator[Reason]:

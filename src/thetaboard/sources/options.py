@@ -51,7 +51,7 @@ class OwnBenchmark(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
 
 class OwnSource(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`[[own_sources]]`: one evaluator's CSV, TSV or XLSX table, at an address or a path."""
+    """`[[own_sources]]`: one evaluator's table, at an address or a path."""
 
     id: Id
     evaluator: str

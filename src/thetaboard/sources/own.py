@@ -1,21 +1,26 @@
 """A source declared in the workspace's config: one table, as people save it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
+from math import isnan
 from pathlib import Path
 
-from thetaboard.sources.documents import Document, Row, require_columns, require_data
-from thetaboard.sources.fetch import Fetcher, is_address, public_address, read_file
+from msgspec.structs import replace
+
+from thetaboard.sources.documents import BROKEN, Document, Row, misdirected, require_columns, require_data
+from thetaboard.sources.fetch import Fetcher, is_address, read_file
 from thetaboard.sources.options import OwnBenchmark, OwnSource, SourceOptions
 from thetaboard.sources.reader import Documents, Reader, switched_off
-from thetaboard.sources.runs import Details, combine, contained, number, read_benchmark, setting
+from thetaboard.sources.runs import RANGES, Details, combine, contained, read_benchmark, setting
+from thetaboard.tables.entries import Reading
 from thetaboard.tables.grid import read_grids
 from thetaboard.tables.names import fold
-from thetaboard.tables.numbers import is_blank, is_percent
+from thetaboard.tables.numbers import fraction_of, is_blank, is_percent, number_in, parts_of
+from thetaboard.tables.options import Options
+from thetaboard.tables.reader import read_sheet
+from thetaboard.tables.sheets import HEADER_WITHIN, Sheet
 from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
 from thetaboard.values.sources import Definition, Layout, Run, Snapshot, Source
-
-TITLE_LINES = 20
 
 
 class OwnReader(Reader):
@@ -24,11 +29,10 @@ class OwnReader(Reader):
         self.folder = folder
         # The same name wherever the table moves, since a new layout would freeze its benchmarks.
         self.file = f"{own.id} table"
-        self.url = public_address(own.table) if is_address(own.table) else own.page or ""
         source = Source(
             id=own.id,
             name=own.evaluator,
-            page=own.page or self.url,
+            page=own.page or "",
             terms=own.terms,
             licence=own.licence,
             credit=own.credit or own.evaluator,
@@ -58,51 +62,65 @@ class OwnReader(Reader):
         )
 
     def download(self, fetcher: Fetcher) -> Iterator[Document]:
+        """Any part of the table's address may be a token, so a failure, which is published, never quotes it."""
         table = self.own.table
-        data = fetcher.get(table) if is_address(table) else read_file(self.folder / Path(table).expanduser())
-        yield Document.of(self.file, data, self.url)
+        try:
+            data = fetcher.get(table) if is_address(table) else read_file(self.folder / Path(table).expanduser())
+        except ValueError:
+            raise misdirected(self.file) from None
+        except Refusal as refusal:
+            why = refusal.reason
+            for key in why.values.keys() & {"url", "file"}:
+                why = Reason(
+                    why.code, why.text.replace(str(why.values[key]), self.file, 1), why.values | {key: self.file}
+                )
+            raise Refusal(why) from None
+        yield Document.of(self.file, data, self.source.page)
 
     def read(self, documents: Documents, today: date) -> Snapshot:
         document = documents[self.file]
         rows = self._rows(document)
         return combine(contained(each.id, self._benchmark, each, document, rows) for each in self.definitions)
 
-    def _rows(self, document: Document) -> list[Row]:
-        """The rows under the header, whose columns take the config's spelling."""
+    def _rows(self, document: Document) -> dict[int, Row]:
+        """By line, the declared columns in the config's spelling. The others may be private, and go no further."""
         require_data(self.file, document.data)
         try:
-            lines = next(iter(read_grids(document.data, self.file).values()), [])
+            grids = read_grids(document.data, self.file).values()
         except ThetaboardError as error:
-            raise Refusal(reason("source-table", "The table cannot be read. {detail}", detail=str(error))) from error
+            raise _unreadable(str(error)) from error
         needed = {self.own.model_column, *filter(None, [self.own.setting_column])}
         needed.update(column for benchmark in self.own.benchmarks for column in (benchmark.column, *benchmark.where))
         spelling = {_folded(column): column for column in needed}
-        headers = [[spelling.get(_folded(cell), cell) for cell in cells] for _, cells in lines[:TITLE_LINES]]
-        header = max(headers, key=lambda cells: len(needed.intersection(cells)), default=[])
+        candidates = (
+            ([spelling.get(_folded(cell), "") for cell in cells], lines[at + 1 :])
+            for lines in grids
+            for at, (_, cells) in enumerate(lines[:HEADER_WITHIN])
+        )
+        header, body = max(candidates, key=lambda each: len(needed.intersection(each[0])), default=([], []))
         require_columns(self.file, header, needed)
-        for column in sorted(needed):
-            if header.count(column) > 1:
-                raise Refusal(reason("source-column-twice", "Two columns are headed {column}.", column=column))
-        body = lines[headers.index(header) + 1 :]
-        for line, cells in body:
-            if any(cells[len(header) :]):
-                raise Refusal(reason("source-long-row", "Line {line} has more cells than the header.", line=line))
-        return [dict(zip(header, cells, strict=False)) for _, cells in body]
+        if twice := sorted(column for column in needed if header.count(column) > 1):
+            raise Refusal(reason("source-column-twice", "Two columns are headed {column}.", column=twice[0]))
+        return {
+            line: {column: cell for column, cell in zip(header, cells, strict=False) if column}
+            | ({BROKEN: True} if any(cells[len(header) :]) else {})
+            for line, cells in body
+        }
 
-    def _benchmark(self, definition: Definition, document: Document, rows: Sequence[Row]) -> Snapshot:
-        where = definition.layout.where
-        measured = [
-            row | where
-            for row in rows
-            if all(_folded(row.get(column, "")) == _folded(value) for column, value in where.items())
-            and not is_blank(row.get(definition.layout.score[0], ""))
-        ]
-        snapshot = read_benchmark(definition, document, measured, self._details)
-        if not snapshot.runs:
-            return Snapshot(notices=(_no_rows(definition),))
-        _check_unit(definition, snapshot.runs)
-        _check_repeats(definition, snapshot.runs)
-        return snapshot
+    def _benchmark(self, definition: Definition, document: Document, rows: dict[int, Row]) -> Snapshot:
+        layout, (column,) = definition.layout, definition.layout.score
+        measured = {
+            line: row | layout.where | {column: _number(row.get(column, ""), layout.unit)}
+            for line, row in rows.items()
+            if all(_folded(row.get(key, "")) == _folded(value) for key, value in layout.where.items())
+            and not is_blank(row.get(column, ""))
+        }
+        if not measured:
+            why = reason("source-no-rows", "The table has no result on {benchmark}.", benchmark=definition.name)
+            return Snapshot(notices=(why,))
+        snapshot = read_benchmark(definition, document, list(measured.values()), self._details)
+        lines = {id(row): line for line, row in measured.items()}
+        return replace(snapshot, runs=self._believed(definition, {lines[id(run.row)]: run for run in snapshot.runs}))
 
     def _details(self, row: Row) -> Details:
         stated = row.get(self.own.setting_column, "") if self.own.setting_column else ""
@@ -110,41 +128,45 @@ class OwnReader(Reader):
             return Details(setting=setting(stated))
         return Details(excluded=reason("run-unknown-setting", "The setting {setting} is unknown.", setting=stated))
 
-
-def _folded(label: str) -> str:
-    return fold(label).rstrip(".:")
-
-
-def _no_rows(definition: Definition) -> Reason:
-    return reason("source-no-rows", "The table has no result on {benchmark}.", benchmark=definition.name)
-
-
-def _check_unit(definition: Definition, runs: Sequence[Run]) -> None:
-    """Fractions read as percent would pass every range check, a hundred times too small."""
-    layout = definition.layout
-    cells = [run.row[layout.score[0]] for run in runs]
-    signed = any(map(is_percent, cells))
-    small = 0 < max(number(cell) or 0 for cell in cells) <= 1
-    if (small and not signed) if layout.unit == "percent" else signed:
-        raise Refusal(
-            reason(
-                "source-unit",
-                "The scores of {benchmark} do not look like the declared unit, {unit}. Correct it, or write % signs.",
-                benchmark=definition.name,
-                unit=layout.unit,
+    def _believed(self, definition: Definition, runs: dict[int, Run]) -> tuple[Run, ...]:
+        """Units and duplicates are judged as in any user's table. A doubt fails the benchmark, an odd cell its run."""
+        layout = definition.layout
+        rows = [
+            (
+                line,
+                [f"{run.name} ({run.setting})" if run.setting else run.name, definition.id, run.row[layout.score[0]]],
             )
+            for line, run in runs.items()
+            if not run.excluded
+        ]
+        percent = layout.unit == "percent"
+        headings = ["model", "benchmark", "score (%)" if percent else "score"]
+        sheet = Sheet(self.file, "", 1, headings, {"model": 0, "benchmark": 1, "score": 2}, rows)
+        reading = Reading(sheet, Options(odd="skip", scale=() if percent else [str(RANGES[layout.unit][1])]))
+        read_sheet(reading, lambda entry: True)
+        if reading.doubts:
+            raise _unreadable(f"{definition.name}: {reading.doubts[0].cause}.")
+        odd = {entry.line for entries in reading.odd.values() for entry in entries}
+        why = reason("run-odd-unit", "It may be a fraction among percentages. Write it with a % sign.")
+        kept = odd | {entry.line for entry in reading.entries}
+        return tuple(
+            replace(run, excluded=why) if line in odd else run
+            for line, run in runs.items()
+            if line in kept or run.excluded
         )
 
 
-def _check_repeats(definition: Definition, runs: Sequence[Run]) -> None:
-    scores: dict[tuple[str, str | None], float] = {}
-    for run in runs:
-        if not run.excluded and scores.setdefault((run.name, run.setting), run.score) != run.score:
-            raise Refusal(
-                reason(
-                    "source-conflict",
-                    "{name} has two different scores on {benchmark} at one setting.",
-                    name=run.name,
-                    benchmark=definition.name,
-                )
-            )
+def _folded(heading: str) -> str:
+    return fold(heading).rstrip(".:")
+
+
+def _number(cell: str, unit: str) -> str:
+    """The cell without its error or footnote mark. A percent sign overrules the declared unit."""
+    text, *others = parts_of(cell)
+    if others or isnan(number_in(text)):
+        return cell
+    return str(fraction_of(number_in(text))) if is_percent(text) and unit == "fraction" else text
+
+
+def _unreadable(detail: str) -> Refusal:
+    return Refusal(reason("source-table", "The table cannot be read. {detail}", detail=detail))

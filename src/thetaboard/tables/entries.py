@@ -150,7 +150,7 @@ def _score_columns(reading: Reading) -> list[int]:
         return [columns["score"]]
     if columns.get("benchmark") in numeric:
         del columns["benchmark"]
-    if not columns.keys() & KEYS:
+    if not columns.keys() & KEYS and not (len(sheet.rows) == 1 and len(numeric) == len(headings)):
         columns["model"] = _name_column(reading, numeric)
     described, named_by_option = sheet.described(), set(map(label, (*options.split, *options.ignore)))
     scored = [at for at in numeric if at not in described and label(headings[at]) not in named_by_option]
@@ -183,7 +183,7 @@ def _name_column(reading: Reading, numeric: list[int]) -> int:
 def _entries(reading: Reading, scored: list[int]) -> Iterator[Entry]:
     sheet = reading.sheet
     model_at, test_at = map(sheet.columns.get, KEYS)
-    models_across = model_at is None and "score" not in sheet.columns
+    models_across = model_at is None and test_at is not None and "score" not in sheet.columns
     others = {keyword(sheet.headings[at]): at for at in set(range(len(sheet.headings))) - {model_at, test_at, *scored}}
     name = cache(lambda text: "" if is_blank(text) else without_unit(tidy(text)))
     skipped, row_test = [], ""

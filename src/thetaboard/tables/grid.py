@@ -124,6 +124,8 @@ def _json_grids(text: str, name: str) -> dict[str, list[Row]]:
     lists, grids = {"": value} if isinstance(value, list) else value, {}
     if all(isinstance(each, dict) for each in lists.values()):
         lists = {"": [{"": key} | each for key, each in value.items()]}
+    elif not any(isinstance(each, list) for each in lists.values()):
+        lists = {"": [value]}
     for title, records in lists.items():
         if isinstance(records, list) and all(isinstance(record, dict) for record in records):
             flat = [dict(_fields(record)) for record in records]

@@ -58,22 +58,24 @@ def read_table(source: TableSource, **options: Any) -> OwnTable:
 
 def read_scores(source: TableSource, options: Options, wanted: Wanted | None = None) -> Reading:
     """Follows its own advice until the table reads, so that no doubt hides another and the advice is known to work."""
-    files, doubts, aside = load(source), list[Doubt](), ""
+    name, doubts, aside = (files := load(source))["results"][0], list[Doubt](), ""
     while True:
         try:
             parts = find_parts(files, options)
             read_sheet(reading := Reading(parts["results"], options, parts), wanted)
-            found, aside = reading.doubts, listed([name for name in reading.no_scores if not options.ignores(name)], 50)
+            if not (reading.series or reading.doubts or reading.unwanted):
+                raise ThetaboardError(" ".join([f"{name} has no scores to count.", *map(str, reading.notes)]))
+            found, aside = reading.doubts, listed([each for each in reading.no_scores if not options.ignores(each)], 50)
         except Doubts as error:
             found = list(error.doubts)
         except ThetaboardError as error:
-            questions = f"{Doubts(files['results'][0], doubts).questions}\nEven without those: " if doubts else ""
+            questions = f"{Doubts(name, doubts).questions}\nEven without those: " if doubts else ""
             raise ThetaboardError(f"{questions}{error}") from None
         if not (found or doubts):
             return reading
         doubts += (new := [doubt for doubt in found if doubt not in doubts])
         if not new or any(doubt.open for doubt in new):
-            raise Doubts(files["results"][0], doubts, aside)
+            raise Doubts(name, doubts, aside)
         for doubt in new:
             options = options.adding(doubt.option, doubt.value)
 
@@ -104,8 +106,6 @@ def read_sheet(reading: Reading, wanted: Wanted | None) -> None:
     if not wanted and (left := listed(sorted({e.model for e in entries} - {e.model for e in reading.entries}), 30)):
         reading.notes.append(reason("table-no-results", "Left with no score that counts: {names}.", names=left))
     reading.notes += _explained(reading, [name for name in options.ignore if label(name) in present])
-    if not (reading.series or reading.doubts or reading.unwanted):
-        sheet.fail(sheet.line, " ".join(["there are no scores to count.", *map(str, reading.notes)]).removesuffix("."))
 
 
 def _explained(reading: Reading, ignored: list[str]) -> Iterator[Reason]:
