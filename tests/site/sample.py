@@ -4,7 +4,7 @@ import math
 import random
 from datetime import UTC, date, datetime, timedelta
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from thetaboard.methods.domain_weighted.board import board as weighted_board
 from thetaboard.methods.registry import METHODS
@@ -12,7 +12,7 @@ from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values import accuracy, status
-from thetaboard.values.boards import SiIqBoard, WeightedBoard
+from thetaboard.values.boards import BoardResult, Bounded, SiIqBoard, WeightedBoard
 from thetaboard.values.publication import Evidence, HistoryPoint, News, Publication
 from thetaboard.values.reasons import reason
 from thetaboard.values.sources import Definition, Layout, Origin, Price, Role, Run, Source
@@ -32,6 +32,8 @@ ROLES = (
     ("reasoning", "preference"),
 )
 VOTES, WAITING, REFERENCE = "quiz-9", "quiz-waiting", "quiz-reference"
+GUESSER = "wren-0"
+AT_FLOOR = reason("guessing", "It did no better than guessing.")
 NOT_BEST = reason("not-best-run", "Only the best published run counts.")
 JUMP = reason("held-jump", "The score changed by {points} points.", points=14)
 RANKED_COUNT = reason("ranked-count", "The ranked models would go from {old} to {new}.", old=20, new=45)
@@ -227,6 +229,18 @@ def full_publication():
         decisions=(status.Decision(at=NOW, by="operator", subject=MARKUP, reason=JUMP, alert=True),),
         archive={"index-v0.json": b"{}"},
     )
+
+
+def _with_bound(board, model):
+    taken = next(each for each in board.models if each.slug == model.slug).results
+    results = tuple(BoardResult(benchmark=each.benchmark, score=each.score, rating=each.rating) for each in taken)
+    bounded = Bounded(**asdict(model), at_most=37.2, reasons=(AT_FLOOR,), results=results)
+    return replace(board, models=tuple(each for each in board.models if each.slug != model.slug), bounded=(bounded,))
+
+
+def bounded_publication():
+    full = full_publication()
+    return replace(full, boards={key: _with_bound(board, full.models[GUESSER]) for key, board in full.boards.items()})
 
 
 def table_publication():

@@ -7,8 +7,10 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.sample import STAR, VOTES
+from tests.site.conftest import write
+from tests.site.sample import GUESSER, STAR, VOTES, bounded_publication
 from thetaboard.methods.si_iq.board import disagreements, place
+from thetaboard.site.build import pages
 from thetaboard.values.boards import Bounded
 from thetaboard.values.numbers import chance
 from thetaboard.values.tables import Model
@@ -156,3 +158,9 @@ def test_compare_fills_unknown_models_with_the_leaders_and_speaks_chinese(visit,
     expect(page.locator("#verdicts")).to_contain_text("的概率")
     page.get_by_label("模型 2").select_option("")
     expect(page.locator("#verdicts")).to_have_text("请至少选择两个不同的模型。")
+
+
+def test_compare_shows_a_bound_and_gives_it_no_probability(visit, tmp_path):
+    page = visit(f"compare.html?a={GUESSER}&b={STAR}", root=write(pages(bounded_publication()), tmp_path).as_uri())
+    expect(page.locator("#comparison tbody").first).to_contain_text(re.compile("≤ 37.*Only a bound"))
+    expect(page.locator("#verdicts")).to_contain_text("A probability needs")

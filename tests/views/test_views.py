@@ -4,38 +4,27 @@ import csv
 import io
 
 import pytest
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.site.sample import NEWCOMER, NOW, STAR, VETERAN, full_publication
+from tests.site.sample import AT_FLOOR, GUESSER, NEWCOMER, NOW, STAR, VETERAN, bounded_publication
 from thetaboard.cli.boards import print_board
 from thetaboard.cli.models import print_profile, print_side_by_side
 from thetaboard.datafiles import files
 from thetaboard.site.build import pages
-from thetaboard.values.boards import BoardResult, Bounded
 from thetaboard.values.reasons import reason
 from thetaboard.values.status import StaleStatus
 from thetaboard.views.boards import board_view
 from thetaboard.views.changes import news
 from thetaboard.views.profiles import compare, profile
 
-GUESSER = "wren-0"
-AT_FLOOR = reason("guessing", "It did no better than guessing.")
 STALE = StaleStatus(source="north", benchmark="quiz-4", since=NOW, reason=reason("gone", "Its file is gone."))
-
-
-def with_bound(board, model):
-    taken = next(each for each in board.models if each.slug == model.slug).results
-    results = tuple(BoardResult(benchmark=each.benchmark, score=each.score, rating=each.rating) for each in taken)
-    bounded = Bounded(**asdict(model), at_most=37.2, reasons=(AT_FLOOR,), results=results)
-    return replace(board, models=tuple(each for each in board.models if each.slug != model.slug), bounded=(bounded,))
 
 
 @pytest.fixture(scope="module")
 def publication():
-    full = full_publication()
-    boards = {method: with_bound(board, full.models[GUESSER]) for method, board in full.boards.items()}
-    return replace(full, boards=boards, status=replace(full.status, stale=(STALE,)))
+    full = bounded_publication()
+    return replace(full, status=replace(full.status, stale=(STALE,)))
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +76,9 @@ def test_a_bound_gives_no_probability(facts, capsys):
     both = compare(GUESSER, STAR, *facts)
     assert (both.probability, both.a.si_iq, len(both.shared)) == (None, None, 10)
     print_side_by_side(both)
-    assert "<= 37" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "<= 37" in printed
+    assert f"Wren 0, SI-IQ: {AT_FLOOR}" in printed
 
 
 def test_a_comparison_is_symmetric_and_lists_what_both_models_have(facts):

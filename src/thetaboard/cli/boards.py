@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from thetaboard.views.boards import BoardView
 
 UNRANKED_SHOWN = 10
-ROOM_FOR_DOMAINS = 92
-"""In a narrower terminal, the full names of the domains would leave the models' names too little room."""
+ROOMY = 92
+"""In a narrower terminal, developers and the full names of domains would leave the models' names too little room."""
 
 
 @click.command()
@@ -64,16 +64,17 @@ def print_board(board: Board, everything: bool = True) -> None:
 
 
 def _print_ranked(view: BoardView, ranked: Sequence[Standing]) -> None:
-    cramped = (terminal_width() or ROOM_FOR_DOMAINS) < ROOM_FOR_DOMAINS
+    cramped = (terminal_width() or ROOMY) < ROOMY
     labels = (f"{name[:4]}." if cramped and len(name) > len("coding") else name for name in view.weights)
     details = [f">{label.capitalize()}" for label in labels] or [">Results", "Developer"]
     rows = []
     for each in ranked:
         model, rank_range = view.models[each.slug], each.rank_range and span(*each.rank_range)
-        more = [each.domains[name].text for name in view.weights] if view.weights else (each.results, model.developer)
+        developer = None if cramped else model.developer
+        more = [each.domains[name].text for name in view.weights] if view.weights else (each.results, developer)
         rows.append((each.rank, model.name, each.figure.text, each.figure.span, rank_range, *more))
     display = view.method.display
-    headers = (">Rank", "Model", f">{display.score_heading}", ">90% interval", ">Rank range", *details)
+    headers = (">Rank", "Model", f">{display.score_heading}", ">90% interval", ">Ranks", *details)
     table(headers, rows, f"{view.method.title} {view.board.method_version} {display.caveat}".rstrip())
 
 

@@ -88,7 +88,13 @@ def _print_workings(workings: Workings, settings: Mapping[str, str]) -> None:
     rank = f"rank {standing.rank}" if standing.rank else f"not ranked. {sentences(standing.reasons)}"
     rank_range = f" (range {span(*standing.rank_range)})" if standing.rank_range else ""
     rows = [
-        (each.benchmark, settings[each.benchmark], score_text(each.score), score_text(each.expected), each.part.text)
+        (
+            each.benchmark,
+            settings.get(each.benchmark),
+            score_text(each.score),
+            score_text(each.expected),
+            each.part.text,
+        )
         for each in workings.results
     ]
     headers = ("Benchmark", "Setting", ">Score", ">Expected", f">{workings.part_heading}")
@@ -130,6 +136,10 @@ def print_side_by_side(both: SideBySide) -> None:
         (each.benchmark + " (win rate)" * each.win_rate, score_text(each.a), score_text(each.b)) for each in both.shared
     ]
     table(("Benchmark", f">{a.name}", f">{b.name}"), shared, "Shared benchmarks")
+    for model in (a, b):
+        for workings in model.workings.values():
+            if workings.standing.figure.bound:
+                say(f"\n{model.name}, {workings.title}: {sentences(workings.standing.reasons)}")
     if both.probability is None:
         say("\nA probability needs a score with an interval for both.")
     else:

@@ -35,14 +35,10 @@ def emit(value: Value, as_json: bool, render: Callable[[Value], None]) -> None:
 
 
 def say(text: object = "", *, bold: bool = False, err: bool = False) -> None:
-    click.secho(fitted(text, err=err), bold=bold or None, err=err)
-
-
-def fitted(text: object, *, err: bool = False) -> str:
-    """Outside text made harmless, in lines that fit the terminal."""
+    """Prints outside text harmlessly, in lines that fit the terminal."""
     width = terminal_width(err=err)
-    lines = harmless(text).split("\n")
-    return "\n".join(_wrapped(line, width) if width and len(line) > width else line for line in lines)
+    lines = (_wrapped(line, width) if width and len(line) > width else line for line in harmless(text).split("\n"))
+    click.secho("\n".join(lines), bold=bold or None, err=err)
 
 
 def _wrapped(line: str, width: int) -> str:
@@ -65,6 +61,8 @@ def _broken(line: str, whole: re.Pattern[str], width: int, **options: Any) -> li
 
 
 class _Column:
+    """`width` holds every cell on one line, and `least` is as far as the column may be squeezed."""
+
     def __init__(self, header: str, *cells: str) -> None:
         from rich.cells import cell_len
 

@@ -30,8 +30,7 @@ def pages(publication: Publication) -> dict[str, bytes]:
     base_url = publication.base_url.rstrip("/") + "/" if publication.base_url else None
     site_pages, spoken = list(_site_pages(contents)), languages()
 
-    for language, templates in environments(contents, spoken):
-        templates.globals |= {"assets": addresses, "base_url": base_url}
+    for language, templates in environments(contents, spoken, assets=addresses, base_url=base_url):
         for page in site_pages:
             path = language.prefix + page.path
             place = {"page": page, "up": "../" * page.path.count("/"), "root": "../" * path.count("/")}

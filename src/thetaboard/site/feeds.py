@@ -26,7 +26,8 @@ def feed(contents: Contents, language: Language, base_url: str | None) -> bytes:
     _add(SubElement(root, "author"), name="thetaboard")
     SubElement(root, "link", rel="self", href=urljoin(home, "feed.xml"))
     SubElement(root, "link", href=urljoin(home, "index.html"))
-    for news in sorted(publication.news, key=lambda news: news.at, reverse=True)[:ENTRIES]:
+    told = (news for news in publication.news if news.method in contents.boards)
+    for news in sorted(told, key=lambda news: news.at, reverse=True)[:ENTRIES]:
         at = news.at.astimezone(UTC).isoformat()
         entry = SubElement(root, "entry")
         _add(entry, id=_urn(home, language.tag, at, news.method, news.model), updated=at)

@@ -53,11 +53,15 @@ class RenderedOnce:
         return self._blocks[key]
 
 
-def environments(contents: Contents, languages: list[Language]) -> Iterator[tuple[Language, Environment]]:
+def environments(
+    contents: Contents, languages: list[Language], **shared: object
+) -> Iterator[tuple[Language, Environment]]:
+    """Every template sees `shared`, and the macros of `parts.html` and `plot.html`."""
     compiled, wordless = CompiledOnce(), RenderedOnce()
     for language in languages:
         templates = _environment(contents, language, compiled)
-        templates.globals |= {"languages": languages, "wordless": wordless}
+        templates.globals |= {"languages": languages, "wordless": wordless, **shared}
+        templates.globals |= {macros: templates.get_template(f"{macros}.html").module for macros in ("parts", "plot")}
         yield language, templates
 
 
