@@ -21,6 +21,15 @@ def test_board_prints_the_document_that_the_site_publishes(run, world):
     assert "Professional" in run("board", "--method", "domain-weighted", "--all")
 
 
+def test_board_as_of_a_day_is_what_was_published_then(run, world):
+    first, day = run("board", "--json"), str(world.now.date())
+    world.add("Orla 20", 0.3)
+    world.update(hours=48)
+    assert run("board", "--as-of", day, "--json") == first != run("board", "--json")
+    assert "Orla 20" not in run("board", "--as-of", day)
+    assert "--as-of" in run("board", "--as-of", "last week", code=2)
+
+
 def test_show_works_the_calculation_out_to_the_score(run):
     shown = run("show", "orla-3", "--json")
     assert f"= {shown['si_iq']['score']:.2f} → {round(shown['si_iq']['score'])}" in run("show", "ORLA 3")

@@ -10,10 +10,16 @@ COMMAND = "thetaboard review release 'Orla 5 (thinking preview)' a-benchmark-wit
 HELD = ("Model", ">Held", "Why", "Next"), [("Orla 5", "66.0%", WHY, COMMAND), ("Noor 4", "7.0%", None, None)]
 
 
+def terminal(monkeypatch, width):
+    """With no width, a pipe, to which COLUMNS does not apply."""
+    monkeypatch.setenv("COLUMNS", str(width or 30))
+    monkeypatch.setattr(output, "on_terminal", lambda err: width is not None)
+
+
 @pytest.fixture
 def printed(capsys, monkeypatch):
     def lines(width, write, *arguments):
-        monkeypatch.setenv("COLUMNS", str(width or ""))
+        terminal(monkeypatch, width)
         write(*arguments)
         return capsys.readouterr().out.splitlines()
 
@@ -48,10 +54,26 @@ def test_a_command_within_a_sentence_stays_on_one_line(printed):
     assert lines[1] == "`thetaboard review add NAME`."
 
 
+@pytest.mark.parametrize("length", [35, 55, 120])
+def test_a_path_is_never_broken(printed, length):
+    path = "/tmp/" + "a-b/" * (length // 4)
+    assert any(path in line for line in printed(80, output.say, f"{WHY} {path} {WHY}"))
+    rows = [("north", WHY, f"Cannot read {path} today.")]
+    assert any(path in line for line in printed(80, output.table, ("Source", "Why", "Cause"), rows))
+
+
 def test_the_name_stays_beside_its_numbers_and_brackets_stay_text(printed):
-    lines = printed(35, output.table, (">Rank", "Model", ">Professional"), [(1, "[b]Orla 5 235B A22B Thinking", 70.1)])
-    assert lines[2].split() == ["1", "[b]Orla", "5", "235B", "70.1"]
-    assert max(map(len, lines)) <= 35
+    lines = printed(42, output.table, (">Rank", "Model", ">Professional"), [(1, "[b]Orla 5 235B A22B Thinking", 70.1)])
+    assert lines[2].split() == ["1", "[b]Orla", "5", "235B", "A22B", "70.1"]
+    assert max(map(len, lines)) <= 42
+
+
+@pytest.mark.parametrize("width", range(20, 70, 7))
+def test_a_number_is_never_cut(printed, width):
+    rows = [(104, "Orla-5-235B-A22B-Thinking (July)", "112-119", 13.8, "Birch Labs of the North")]
+    lines = printed(width, output.table, (">Rank", "Model", ">90% interval", ">Mean move", "Developer"), rows)
+    assert {"104", "112-119", "13.8"} <= set(" ".join(lines).split())
+    assert max(map(len, lines)) <= max(width, 44)
 
 
 def test_wide_characters_keep_columns_aligned(printed):
@@ -62,7 +84,7 @@ def test_no_command_prints_past_80_columns(run, world, monkeypatch):
     world.scores["test-0"]["Orla 5"] += 0.15
     world.scores["test-1"]["A model that no catalogue has ever heard of, with a very long name"] = 0.5
     world.update()
-    monkeypatch.setenv("COLUMNS", "80")
+    terminal(monkeypatch, 80)
     outputs = [
         *(run(command) for command in ("status", "review", "board", "forecast", "backtest")),
         run("review", "log"),

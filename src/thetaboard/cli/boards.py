@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -24,17 +25,26 @@ ROOMY = 92
 @click.command()
 @method_option
 @click.option("--all", "everything", is_flag=True, help="List every model, with or without a rank.")
+@click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="DATE",
+    help="The board as it was published on this day (UTC).",
+)
 @json_option
 @workspace_option
-def board(workspace: Workspace, method: str, everything: bool, as_json: bool) -> None:
-    """Print the current board.
+def board(workspace: Workspace, method: str, as_of: datetime | None, everything: bool, as_json: bool) -> None:
+    """Print the current board, or that of an earlier day.
 
     \b
     Examples:
       thetaboard board
       thetaboard board --method domain-weighted --json
+      thetaboard board --as-of 2026-11-01
     """
-    emit(workspace.board(method), as_json, lambda board: print_board(board, everything))
+    emit(
+        workspace.board(method, as_of.date() if as_of else None), as_json, lambda board: print_board(board, everything)
+    )
 
 
 def print_board(board: Board, everything: bool = True) -> None:

@@ -64,7 +64,7 @@ def _print_index(checks: IndexChecks) -> None:
     table((">Stated", ">Observed", ">Pairs"), rows, "The probability that one model is ahead of another")
     shifts = sorted(checks.shifts, key=lambda shift: -shift.mean)[:SHIFTS_SHOWN]
     table(
-        ("Method", "Left out", ">Mean move", ">Largest", "Most moved"),
+        ("Method", "Left out", ">Mean move", ">Most", "Most moved"),
         [
             (each.method, f"{each.left_out} ({each.kind})", f"{each.mean:.1f}", each.largest, each.most_moved)
             for each in shifts

@@ -131,7 +131,7 @@ def print_side_by_side(both: SideBySide) -> None:
     for method in a.workings | b.workings:
         ours, theirs = (_facts(model.workings[method]) if method in model.workings else {} for model in (a, b))
         rows += [(label, ours.get(label), theirs.get(label), chances.get(label)) for label in ours | theirs]
-    table(("", f">{a.name}", f">{b.name}", f">P({a.name} ahead)"), rows)
+    table(("", f">{a.name}", f">{b.name}", ">First is ahead"), rows)
     shared = [
         (each.benchmark + " (win rate)" * each.win_rate, score_text(each.a), score_text(each.b)) for each in both.shared
     ]

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
@@ -17,6 +17,7 @@ DEMO_NOTE = "Demo: simulated results for invented models."
 GAP = "  "
 PROSE = 40
 """A longer cell is prose, and reads badly in a column narrower than half of this."""
+NARROWEST = 10
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _COMMAND = re.compile(r"(|.*?: ) *(thetaboard (?!.*  ).*)")
 """A line that ends in a command, with any label before it."""
@@ -45,23 +46,22 @@ def _wrapped(line: str, width: int) -> str:
     """A command is continued with backslashes, so that it can still be copied into a shell."""
     indent = " " * (len(line) - len(line.lstrip(" -")))
     if not (found := _COMMAND.fullmatch(line)):
-        return "\n".join(_broken(line, _CODE, width, subsequent_indent=indent))
+        return "\n".join(_broken(line, _CODE, width, indent))
     label, command = found.groups()
-    lines = _broken(
-        indent + GAP + command, _QUOTED, width - 2, subsequent_indent=indent + 2 * GAP, break_long_words=False
-    )
+    lines = _broken(indent + GAP + command, _QUOTED, width - 2, indent + 2 * GAP)
     continued = (" \\\n" if os.name == "posix" else " ").join(lines)
     return f"{_wrapped(label.rstrip(), width)}\n{continued}" if label else continued
 
 
-def _broken(line: str, whole: re.Pattern[str], width: int, **options: Any) -> list[str]:
-    """Breaks at spaces, except within what `whole` matches."""
+def _broken(line: str, whole: re.Pattern[str], width: int, indent: str) -> list[str]:
+    """Breaks only at spaces, so that a path or address stays whole, and never within what `whole` matches."""
     joined = whole.sub(lambda found: found[0].replace(" ", "\0"), line)
-    return [each.replace("\0", " ") for each in textwrap.wrap(joined, width, break_on_hyphens=False, **options)]
+    lines = textwrap.wrap(joined, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return [each.replace("\0", " ") for each in lines]
 
 
 class _Column:
-    """`width` holds every cell on one line, and `least` is as far as the column may be squeezed."""
+    """`width` holds every cell on one line, and `least` keeps its numbers and words whole."""
 
     def __init__(self, header: str, *cells: str) -> None:
         from rich.cells import cell_len
@@ -70,8 +70,9 @@ class _Column:
         if self.numeric:
             self.cells = cells = tuple(map(plain, cells))
         sizes = [*map(cell_len, (self.header, *cells))]
-        self.width = max(sizes)
-        self.least = max(*sizes[1:], *map(len, self.header.split())) if self.numeric else min(self.width, PROSE // 2)
+        self.width, self.prose = max(sizes), max(sizes[1:]) > PROSE
+        words = self.header.split() + (list(cells) if self.numeric else " ".join(cells).split())
+        self.least = max(*map(cell_len, words), 0 if self.numeric else min(self.width, PROSE // 2))
         padding = [" " * (self.width - size) for size in sizes]
         texts = zip((self.header, *cells), padding, strict=True)
         self.padded = [pad + text if self.numeric else text + pad for text, pad in texts]
@@ -86,17 +87,21 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str |
         return
     if title:
         say(f"\n{title}", bold=True)
-    width, gaps = terminal_width(), len(GAP) * (len(columns) - 1)
-    if width is None or gaps + sum(column.width for column in columns) <= width:
+    width = terminal_width()
+    if width is None or _total(column.width for column in columns) <= width:
         # With nothing to wrap, rich would only cost time: seconds, for a table of forecasts.
         lines = zip(*(column.padded for column in columns), strict=True)
         click.echo("\n".join(GAP.join(line).rstrip() for line in lines))
     elif any(_COMMAND.fullmatch(cell) for row in cells for cell in row) or (
-        gaps + sum(column.least for column in columns) > width and any(column.width > PROSE for column in columns)
+        _total(column.least for column in columns) > width and any(column.prose for column in columns)
     ):
         _print_records(columns)
     else:
         _print_wrapped(columns, width)
+
+
+def _total(widths: Iterable[int]) -> int:
+    return sum(width + len(GAP) for width in widths) - len(GAP)
 
 
 def _print_records(columns: Sequence[_Column]) -> None:
@@ -116,21 +121,27 @@ def _print_wrapped(columns: Sequence[_Column], width: int) -> None:
 
     ruled = Box("    \n    \n -  \n" + "    \n" * 5, ascii=True)
     grid = Table(box=ruled, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column in columns:
-        if column.numeric:
-            grid.add_column(Text(column.header), justify="right", width=column.least, overflow="fold")
-        else:
-            grid.add_column(Text(column.header), overflow="fold")
+    # Left to itself, rich would cut numbers, and words that had room. The narrowest text gets any spare room first,
+    # and the widest gives up what is lacking.
+    widths = {column: column.least for column in columns}
+    for column in sorted(columns, key=lambda column: column.width, reverse=_total(widths.values()) > width):
+        if not column.numeric:
+            widths[column] = min(column.width, max(NARROWEST, column.least + width - _total(widths.values())))
+    for column, room in widths.items():
+        grid.add_column(Text(column.header), justify="right" if column.numeric else "left", width=room, overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
         grid.add_row(*map(Text, row))
-    lines = Console(width=width).render_lines(grid, pad=False)
+    lines = Console(width=_total(widths.values()) + len(GAP)).render_lines(grid, pad=False)
     click.echo("\n".join("".join(segment.text for segment in line).rstrip() for line in lines))
 
 
 def terminal_width(*, err: bool = False) -> int | None:
-    """None for a pipe or a file, unless COLUMNS is set."""
-    limited = (sys.stderr if err else sys.stdout).isatty() or os.environ.get("COLUMNS")
-    return shutil.get_terminal_size().columns if limited else None
+    """None for a pipe or a file, where a line is never broken."""
+    return shutil.get_terminal_size().columns if on_terminal(err=err) else None
+
+
+def on_terminal(*, err: bool = False) -> bool:
+    return (sys.stderr if err else sys.stdout).isatty()
 
 
 def plain(number: str) -> str:
