@@ -21,15 +21,14 @@ def test_both_calling_modes_are_kept_and_the_native_one_is_common(mirror):
     ("text", "code"),
     [
         ("Overall Acc,Model\n70%,Wren", "source-lacks"),
-        (HEADER + "0.7,Wren,,", "source-lacks"),
         (HEADER + "70%,Wren,,\n60%,Wr", "source-truncated"),
         (HEADER + "70%,Wren,,,extra", "source-bad-row"),
         (HEADER + '70%,"Wren,,', "source-format"),
         (HEADER + "100.1%,Wren,,", "source-out-of-range"),
         (HEADER, "source-empty"),
     ],
-    ids=["V3", "fractions", "cut", "shifted", "open quote", "over 100", "no rows"],
+    ids=["V3", "cut", "shifted", "open quote", "over 100", "no rows"],
 )
-def test_another_version_unit_or_shape_is_refused(mirror, text, code):
+def test_another_version_or_shape_is_refused(mirror, text, code):
     with refused(code):
         read(mirror, text)

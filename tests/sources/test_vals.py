@@ -157,6 +157,7 @@ def test_a_page_that_is_gone_is_reported_and_absent(mirror):
         (lambda mirror: mirror.put(f"{SITE}/benchmarks/medcode", island({"benchmarkView": 3})), "format"),
         (lambda mirror: mirror.path(f"{SITE}/_astro/benchmark_view_medcode.a1.json").unlink(), "not-mirrored"),
         (lambda mirror: publish(mirror, "medcode", ""), "truncated"),
+        (lambda mirror: publish(mirror, "medcode", {"tasks": {}}), "empty"),
         (lambda mirror: publish(mirror, "medcode", {"tasks": {"overall": {}}}), "empty"),
     ],
 )

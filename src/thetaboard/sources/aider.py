@@ -21,6 +21,7 @@ class Aider(DeclaredReader):
         rows = read_yaml(document, KEYS)
         items = stated_items(rows, "total_tests")
         common = commonest(row["edit_format"] for row in rows if BROKEN not in row)
+        together = reason("run-pair", "Two models worked on this run together.")
 
         def details(row: Row) -> Details:
             pair = row.get("editor_model", row["model"]) != row["model"] or " + " in row["model"]
@@ -29,9 +30,7 @@ class Aider(DeclaredReader):
                 harness=row["edit_format"],
                 common_harness=row["edit_format"] == common,
                 ran=day(row["date"]),
-                excluded=reason("run-pair", "Two models worked on this run together.")
-                if pair
-                else other_items(row.get("total_tests"), items),
+                excluded=together if pair else other_items(row.get("total_tests"), items),
             )
 
         return read_benchmark(replace(declared, items=items), document, rows, details)

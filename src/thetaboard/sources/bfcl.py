@@ -3,9 +3,9 @@
 import re
 from datetime import date
 
-from thetaboard.sources.documents import Row, lacking, read_csv
+from thetaboard.sources.documents import Row, read_csv
 from thetaboard.sources.reader import DeclaredReader, Documents
-from thetaboard.sources.runs import Details, number, read_benchmark
+from thetaboard.sources.runs import Details, read_benchmark
 from thetaboard.values.sources import Snapshot
 
 # The file states no version. These parts of the overall score came with V4.
@@ -16,14 +16,7 @@ class Bfcl(DeclaredReader):
     def read(self, documents: Documents, today: date) -> Snapshot:
         (definition,) = self.definitions
         document = documents[definition.layout.file]
-        (column,) = definition.layout.score
-        rows = read_csv(document, (definition.layout.name, column, *V4_COLUMNS))
-        snapshot = read_benchmark(definition, document, rows, _details)
-        if snapshot.runs and not any(
-            "%" in run.row[column] or (number(run.row[column]) or 0) > 1 for run in snapshot.runs
-        ):
-            raise lacking(document.name, f"% ({column})")
-        return snapshot
+        return read_benchmark(definition, document, read_csv(document, V4_COLUMNS), _details)
 
 
 def _details(row: Row) -> Details:

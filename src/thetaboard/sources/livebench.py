@@ -4,21 +4,14 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import date
+from itertools import permutations
 
 from msgspec.structs import replace
 
 from thetaboard.sources.documents import Document, is_web_page, read_csv, read_json
 from thetaboard.sources.fetch import Fetcher, same_site
 from thetaboard.sources.reader import DeclaredReader, Documents
-from thetaboard.sources.runs import (
-    combine,
-    contained,
-    new_edition,
-    new_version,
-    not_published,
-    read_benchmark,
-    with_layout,
-)
+from thetaboard.sources.runs import combine, contained, new_edition, not_published, read_benchmark, with_layout
 from thetaboard.tables.names import keyword
 from thetaboard.values.reasons import Refusal, reason
 from thetaboard.values.sources import Definition, Run, Snapshot, supersedes
@@ -83,13 +76,18 @@ class LiveBench(DeclaredReader):
         listed = documents[RELEASES].data.decode().split()
         unlisted = reason("source-no-releases", "The list of releases cannot be found, so a new one would be missed.")
         fetched = [file.removesuffix("/table.csv") for file in documents if file.endswith("/table.csv")]
-        releases = [self._release(release, documents) for release in self._releases(listed or fetched)]
-        return self._without_repeats(combine(releases, [] if listed else [unlisted]))
+        parts = {id: part for each in self._releases(listed or fetched) for id, part in self._suites(each, documents)}
+        carried = [each for each in self.declared.values() if each.key in CARRIED_OVER and each.id in parts]
+        for old, new in permutations(carried, 2):
+            if supersedes(new, old):
+                parts[old.id] = contained(old.id, _without_repeats, parts[old.id], parts[new.id])
+        return combine(parts.values(), [] if listed else [unlisted])
 
-    def _release(self, release: str, documents: Documents) -> Snapshot:
+    def _suites(self, release: str, documents: Documents) -> Iterator[tuple[str, Snapshot]]:
         file, declared = f"{release}/table.csv", self._declared_releases()
         if file not in documents:
-            return Snapshot(notices=(not_published(f"{self.source.name} {release}"),))
+            yield release, Snapshot(notices=(not_published(f"{self.source.name} {release}"),))
+            return
         like = release if release in declared else declared[-1]
 
         def suite(definition: Definition, category: str) -> Snapshot:
@@ -98,36 +96,20 @@ class LiveBench(DeclaredReader):
             if release != like and category not in categories:
                 return Snapshot(notices=(not_published(definition.name),))
             definition = with_layout(definition, score=tuple(categories[category]))
-            notices = [] if release == like else [new_version(definition)]
-            return combine([read_benchmark(definition, table, read_csv(table, ["model"]))], notices)
+            return read_benchmark(definition, table, read_csv(table, ["model"]))
 
-        suites = []
         for known in (each for each in self.definitions if each.version == like):
             edition = known if release == like else new_edition(known, known.id.replace(like, release), release, file)
-            suites.append(contained(edition.id, suite, edition, keyword(self.declared[known.id].key)))
-        return combine(suites)
+            yield edition.id, contained(edition.id, suite, edition, keyword(self.declared[known.id].key))
 
-    def _without_repeats(self, snapshot: Snapshot) -> Snapshot:
-        """A 1.0 result that 2.0 prints again is one measurement, and counts there."""
-        carried = [each for each in self.declared.values() if each.key in CARRIED_OVER]
-        heirs = {old.id: new.id for old in carried for new in carried if old.key == new.key and supersedes(new, old)}
-        current = [run for run in snapshot.runs if run.benchmark in heirs.values()]
-        why = reason("run-carried-over", "The same result was carried over to the next generation, and counts there.")
 
-        def marked(old: Run) -> Run:
-            heir = heirs.get(old.benchmark)
-            repeated = heir and any(new.benchmark == heir and _same_result(old, new) for new in current)
-            return replace(old, excluded=why) if repeated else old
-
-        # While its heir cannot be read, nobody can tell which results of an old suite would count twice.
-        unsure = {old: snapshot.failed[new] for old, new in heirs.items() if new in snapshot.failed}
-        return replace(
-            snapshot,
-            definitions=tuple(each for each in snapshot.definitions if each.id not in unsure),
-            runs=tuple(marked(run) for run in snapshot.runs if run.benchmark not in unsure),
-            rows={id: rows for id, rows in snapshot.rows.items() if id not in unsure},
-            failed=unsure | snapshot.failed,
-        )
+def _without_repeats(old: Snapshot, new: Snapshot) -> Snapshot:
+    """A 1.0 result that 2.0 prints again counts there. While 2.0 cannot be read, nobody can tell which those are."""
+    if new.failed:
+        raise Refusal(*new.failed.values())
+    why = reason("run-carried-over", "The same result was carried over to the next generation, and counts there.")
+    runs = (replace(run, excluded=why) if any(_same_result(run, r) for r in new.runs) else run for run in old.runs)
+    return replace(old, runs=tuple(runs))
 
 
 def _same_result(old: Run, new: Run) -> bool:

@@ -19,7 +19,7 @@ from thetaboard.sources.documents import (
 )
 from thetaboard.sources.fetch import Fetcher, read_file
 from thetaboard.sources.reader import DeclaredReader, Documents
-from thetaboard.sources.runs import Details, combine, contained, new_edition, new_version, read_benchmark, setting
+from thetaboard.sources.runs import Details, combine, contained, new_edition, read_benchmark, setting
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Definition, Snapshot
 
@@ -46,11 +46,7 @@ class Mercor(DeclaredReader):
                 for name in [held[file]] if file in held else [each.layout.file for each in self.definitions]:
                     failures[name] = Document.failed(name, got, self.source.page)
                 continue
-            twice = reason(
-                "source-same-board",
-                "{file} holds the same board as another file. Keep the newer.",
-                file=Path(file).name,
-            )
+            twice = reason("source-same-board", "{file} repeats a board. Keep the newer file.", file=Path(file).name)
             held[file] = got.name
             found[got.name] = Document.failed(got.name, Refusal(twice), got.url) if got.name in found else got
         fetcher.remember(self.source.page, held)
@@ -98,8 +94,7 @@ class Mercor(DeclaredReader):
                 setting=setting(row["model"].get("effort")), harness=harness, common_harness=harness == usual
             )
 
-        notices = [] if definition in self.definitions else [new_version(definition)]
-        return combine([read_benchmark(definition, document, rows, details)], notices)
+        return read_benchmark(definition, document, rows, details)
 
 
 def _board(file: str, data: bytes) -> Row | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from thetaboard import data
 from thetaboard.sources.documents import FAILED, Document, empty, expected_shape
@@ -46,9 +46,15 @@ class Reader(ABC):
     def parse(self, documents: Sequence[Document], today: date) -> Snapshot:
         with expected_shape(self.source.name):
             snapshot = self.read(Documents({each.name.removesuffix(FAILED): each for each in documents}), today)
-        if snapshot.runs or snapshot.prices or snapshot.versions:
-            return snapshot
-        raise Refusal([*snapshot.failed.values(), *snapshot.notices, empty(self.source.name).reason][0])
+        if not (snapshot.runs or snapshot.prices or snapshot.versions):
+            raise Refusal([*snapshot.failed.values(), *snapshot.notices, empty(self.source.name).reason][0])
+        declared = {definition.id for definition in self.definitions}
+        new = (
+            reason("source-new-version", "{benchmark} is new. It is read as a benchmark of its own.", benchmark=d.name)
+            for d in snapshot.definitions
+            if d.id not in declared
+        )
+        return replace(snapshot, notices=(*snapshot.notices, *new))
 
     @abstractmethod
     def download(self, fetcher: "Fetcher") -> Iterable[Document]: ...

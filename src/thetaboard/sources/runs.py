@@ -187,12 +187,6 @@ def other_items(value: object, items: int) -> Reason | None:
     )
 
 
-def new_version(definition: Definition) -> Reason:
-    return reason(
-        "source-new-version", "{benchmark} is new. It is read as a benchmark of its own.", benchmark=definition.name
-    )
-
-
 def not_published(name: str) -> Reason:
     return reason("source-not-published", "{benchmark} cannot be found at its address.", benchmark=name)
 

@@ -23,7 +23,6 @@ from thetaboard.sources.runs import (
     commonest,
     contained,
     new_edition,
-    new_version,
     not_published,
     positive,
     read_benchmark,
@@ -56,7 +55,9 @@ class Vals(DeclaredReader):
         # What each slug served when it was last read, so that a page that fails is missed by the right benchmark.
         served = {slug: each.layout.file for slug, each in declared.items()} | fetcher.recall(self.source.page)
         pages = fetcher.each(lambda slug: self._page(fetcher, slug), declared)
-        links = self._index(fetcher).union(served, *(page.links for page in pages.values() if isinstance(page, _Page)))
+        links = set(served).union(*(page.links for page in pages.values() if isinstance(page, _Page)))
+        with suppress(Refusal):
+            links |= _links(fetcher.get(self.source.page))
         later = self._later_versions(sorted(links - declared.keys()))
         pages |= fetcher.each(lambda slug: self._page(fetcher, slug), list(later)[:MAX_NEW_PAGES])
         # Of two pages with one version, the better is readable, then declared, then states it, then is its own.
@@ -83,11 +84,6 @@ class Vals(DeclaredReader):
             return None
         view = _view(fetcher, url, html)
         return _Page(view, version_number(read_json(url, view).get("metadata", {}).get("version")), _links(html))
-
-    def _index(self, fetcher: Fetcher) -> frozenset[str]:
-        with suppress(Refusal):
-            return _links(fetcher.get(self.source.page))
-        return frozenset()
 
     def _later_versions(self, slugs: list[str]) -> dict[str, tuple[Definition, VersionNumber]]:
         """Slugs such as `emb-v1-2`: a known one, then a later version than ours, which the view must not contradict."""
@@ -117,8 +113,8 @@ class Vals(DeclaredReader):
         document = documents[f"{id}.json"]
         sibling = [definition for definition in self.definitions if _test(definition.id) == _test(id)][-1]
         definition = self._edition(sibling, version_number(id.removeprefix(_test(id))))
-        notices = [] if definition in self.definitions else [new_version(definition)]
         view = read_json(document.name, document.data)
+        require_rows(document.name, view["tasks"])
         if (task := _task(view, definition.layout.where["task"])) is None:
             return Snapshot(notices=(not_published(definition.name),))
         rows = [as_row(result) | {"model": name, "task": task} for name, result in view["tasks"][task].items()]
@@ -139,7 +135,7 @@ class Vals(DeclaredReader):
             )
 
         definition = with_layout(replace(definition, page=document.url), where={"task": task})
-        return combine([read_benchmark(definition, document, rows, details)], notices)
+        return read_benchmark(definition, document, rows, details)
 
     def _foreign_agent(self, harness: str | None, route: str, usual: set[str]) -> Reason | None:
         """An agent that is neither usual on the board nor known to be neutral is taken for a vendor's."""
@@ -148,11 +144,9 @@ class Vals(DeclaredReader):
             foreign = re.match(patterns["vendor"], name) or not (name in usual or re.match(patterns["neutral"], name))
         else:
             foreign = bool(re.fullmatch(patterns["agent_routes"], route))
-        if not foreign:
-            return None
-        return reason(
-            "run-vendor-agent", "Run inside {harness}, not the evaluator's usual agent.", harness=harness or route
-        )
+        agent = harness or route
+        why = reason("run-vendor-agent", "Run inside {harness}, not the evaluator's usual agent.", harness=agent)
+        return why if foreign else None
 
 
 def _view(fetcher: Fetcher, url: str, html: bytes) -> bytes:
