@@ -10,7 +10,6 @@ import click
 from thetaboard.cli.forecasts import percent_range
 from thetaboard.cli.options import json_option, reading_options, workspace_option
 from thetaboard.cli.output import DEMO_NOTE, emit, percent, plain, progress, say, sentences, table
-from thetaboard.methods.registry import METHODS
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
@@ -50,10 +49,15 @@ def place(workspace: Workspace, inputs: tuple[str, ...], as_json: bool, **option
 
 
 def print_placement(placement: Placement) -> None:
+    from thetaboard.methods.registry import METHODS
+
     if placement.simulated:
         say(DEMO_NOTE, bold=True)
     say(f"{placement.name}: self-reported, so it has no rank", bold=True)
-    _print_scores(placement)
+    for key in placement.neighbours:
+        say(f"{METHODS[key].title}: {_score(METHODS[key], placement.scored.get(key) or placement.bounded.get(key))}")
+    for warning in (*(each.reason for each in placement.disagreements), *placement.warnings):
+        say(f"Warning: {warning}", bold=True)
     _print_inputs(placement)
     for key, model in placement.scored.items():
         _print_neighbours(placement.neighbours[key], placement.name, model.score, METHODS[key].title)
@@ -64,13 +68,6 @@ def print_placement(placement: Placement) -> None:
         for each in placement.forecasts
     ]
     table(("Benchmark", "Id", ">Forecast", ">90% interval"), rows, "Forecasts (not measurements)")
-
-
-def _print_scores(placement: Placement) -> None:
-    for key in placement.neighbours:
-        say(f"{METHODS[key].title}: {_score(METHODS[key], placement.scored.get(key) or placement.bounded.get(key))}")
-    for warning in (*(each.reason for each in placement.disagreements), *placement.warnings):
-        say(f"Warning: {warning}", bold=True)
 
 
 def _score(method: Method, model: BoardModel | Bounded | None) -> str:
