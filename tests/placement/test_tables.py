@@ -31,6 +31,8 @@ def table(tmp_path):
     [
         "benchmark,score\nGPQA Diamond,71\nMMLU,80",
         "model,GPQA Diamond,Arena Elo,Notes\nOurs,71,1302,new",
+        "GPQA Diamond,Quiz\n71,88",
+        '{"gpqa_diamond": 0.71}',
         "model,gpqa_diamond_cot_zeroshot\nOurs,0.71",
         'model,"GPQA-Diamond (Pass@1, 0-shot)",Quiz\nOurs,71,0.4',
         "benchmark,n_shot,best-7b\nGPQA Diamond,5,71",
