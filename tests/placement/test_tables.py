@@ -32,7 +32,6 @@ def table(tmp_path):
         "benchmark,score\nGPQA Diamond,71\nMMLU,80",
         "model,GPQA Diamond,Arena Elo,Notes\nOurs,71,1302,new",
         "GPQA Diamond,Quiz\n71,88",
-        '{"gpqa_diamond": 0.71}',
         "model,gpqa_diamond_cot_zeroshot\nOurs,0.71",
         'model,"GPQA-Diamond (Pass@1, 0-shot)",Quiz\nOurs,71,0.4',
         "benchmark,n_shot,best-7b\nGPQA Diamond,5,71",
@@ -82,6 +81,11 @@ def test_frames_and_json_records_are_tables(workspace, table):
         placed = place(workspace, given, "math-level-5=0.5")
         assert scores(placed) == {GPQA: 0.71, MATH: 0.5}
         assert [each.task for each in placed.left_out] == ["MMLU"]
+
+
+def test_a_json_object_of_scores_is_a_table_of_one_row(workspace, table):
+    file = table('{"gpqa_diamond": 0.71, "MATH Level 5": 0.5}', "t.json")
+    assert scores(place(workspace, file)) == {GPQA: 0.71, MATH: 0.5}
 
 
 def test_a_harnesss_samples_are_passed_over(workspace, table, tmp_path):
