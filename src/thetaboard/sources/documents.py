@@ -121,7 +121,7 @@ def read_json(file: str, data: bytes, shape: Any = Row) -> Any:
             # Python writes these though JSON forbids them. As text, they cost only their rows.
             data = json.dumps(json.loads(data, parse_constant=str)).encode()
         try:
-            return msgspec.json.Decoder(shape, float_hook=float).decode(data)
+            return msgspec.json.decode(data, type=shape)
         except msgspec.DecodeError as error:
             raise cut_short(file) if "truncated" in str(error) else changed_format(file, str(error)) from error
 

@@ -19,10 +19,8 @@ TABLE = "model_prices_and_context_window.json"
 class LiteLlm(DeclaredReader):
     def read(self, documents: Documents, today: date) -> Snapshot:
         def price(entry: Row) -> Price | None:
-            if not (name := self._own_model(entry)):
-                return None
             rates = entry if "input_cost_per_token" in entry else (entry.get("tiered_pricing") or [{}])[0]
-            link = str(entry.get("source"))
+            name, link = entry["name"], str(entry.get("source"))
             if "input_cost_per_token" not in rates or _links_to_successor(name, link):
                 return None
             return Price(
@@ -37,16 +35,16 @@ class LiteLlm(DeclaredReader):
 
         # A model may be listed bare and under its seller's prefix. The prefixed entry comes later, and wins.
         table = sorted(read_json(TABLE, documents[TABLE].data).items(), key=lambda item: "/" in item[0])
-        entries = [entry | {"key": key} for key, entry in table if isinstance(entry, dict)]
+        entries = [entry | {"name": name} for key, entry in table if (name := self._own_model(key, entry))]
         prices, faults = read_rows(self.source.name, entries, price)
         return _plausible(self.source.name, list({price.name: price for price in prices}.values()), faults)
 
-    def _own_model(self, entry: Row) -> str | None:
+    def _own_model(self, key: str, entry: object) -> str | None:
         """The API id, if the entry is a language model sold by its own developer. Many also resell others'."""
-        if entry.get("mode") not in ("chat", "responses") or "alias_of" in entry:
+        if not isinstance(entry, dict) or entry.get("mode") not in ("chat", "responses") or "alias_of" in entry:
             return None
         own = self.lookups["own_models"].get(str(entry.get("litellm_provider")))
-        name: str = entry["key"].split("/", 1)[-1]
+        name = key.split("/", 1)[-1]
         return name if own and "/" not in name and re.match(own, name, re.IGNORECASE) else None
 
 
