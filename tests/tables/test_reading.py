@@ -98,6 +98,11 @@ def test_a_whole_table_of_errors_is_known_by_what_sums_it_up(file, text):
     assert scores(read_table(file(text))) == CLEAN
 
 
+def test_a_column_that_goes_against_a_table_of_errors_is_not_reversed_with_them(file):
+    own = read_table(file("Word error rates (WER)\n" + wide({"Test 0": FIRST}, ALL_ERRORS)))
+    assert scores(own) == CLEAN
+
+
 def test_only_the_user_can_say_which_half_is_errors(file):
     path = file(wide(dict(list(ALL_ERRORS.items())[:3])))
     assert "Fill in the words in capitals:\n--better HIGHER_OR_LOWER" in str(doubts(path))
@@ -206,6 +211,12 @@ def test_an_odd_cell_is_named_and_then_left_out_alone(file, cell):
     assert cell in said(own, "table-odd")
 
 
+def test_a_row_of_fractions_among_percentages_is_odd_as_a_whole(file):
+    own = settled(file(wide() + "\nNew" + "\t0.5" * 6))
+    assert scores(own) == CLEAN
+    assert said(own, "table-no-results").endswith("New.")
+
+
 def test_a_zero_is_believed_of_a_weak_model_or_on_the_users_word(file):
     assert scores(read_table(file(with_cell("Test 5", 5, 0))))["Model 05", "Test 5"] == 0
     assert scores(read_table(file(with_cell("Test 1", 38, 0)), odd="keep"))["Model 38", "Test 1"] == 0
@@ -286,6 +297,11 @@ RECORDS = [{"model": "a_1", "Quiz": 50.5, "Sums": None}, {"model": "b", "Sums": 
 )
 def test_other_formats_give_the_same_scores(file, text):
     assert scores(read_table(file(text))) == {("a_1", "Quiz"): 0.505, ("b", "Quiz"): 0.6, ("b", "Sums"): 0.4}
+
+
+def test_a_markdown_heading_names_no_part_of_a_folder(file):
+    text = "# Benchmarks\n|Model|Lab|Quiz|\n|-|-|-|\n|a|Ours|50|\n\n# Models\n|Model|Licence|\n|-|-|\n|a|MIT|\n"
+    assert scores(read_table(file(text, "t.md"))) == {("a", "Quiz"): 0.5}
 
 
 def test_a_raised_digit_never_joins_a_score(file):

@@ -58,7 +58,7 @@ class Series(Struct, eq=False):
         return bool(self.facts.keys() & {"scale", "better", "number"})
 
     def reverse(self) -> None:
-        self.lower = True
+        self.lower = not self.lower
         for entry in self.entries:
             entry.score = 1 - entry.score
 

@@ -13,7 +13,6 @@ Scores = NDArray[np.float64]
 
 _PLAINLY_FALLS = 0.7
 """A benchmark that larger models fail at falls too, but not as steadily as an error rate."""
-_FAR_FROM_ZERO = 0.2
 
 
 def compare(series: list[Series], reading: Reading) -> list[Series]:
@@ -51,25 +50,25 @@ def _is_sum(scores: Scores, at: int, suspected: bool) -> bool:
 def _follow_ranks(series: list[Series], reading: Reading) -> None:
     """If the table's own rank or win rate worsens as the columns rise, the unmarked ones are errors."""
     ranks = [each for name, each in reading.no_scores.items() if each and says("rank", name)]
+    ranks = [each for each in ranks if 2 * len({entry.text for entry in each.entries}) > len(each.entries)]
     for guide in *ranks, *(each for each in reading.summaries if is_lower_better(each.name) is not None):
         for entry in guide.entries:
             entry.score = number_in(entry.text) * (-1 if guide in ranks or is_lower_better(guide.name) else 1)
-        if 2 * len({entry.text for entry in guide.entries}) > len(guide.entries) and _falls([guide, *series])[0] > 0.6:
+        if _falls([guide, *series])[0] > (_PLAINLY_FALLS if guide in ranks else 0):
             for each in (each for each in series if each.lower is None):
                 each.reverse()
 
 
 def _turn(series: list[Series], reading: Reading) -> None:
     """Reverses the few that plainly fall as the others rise. If they are not few, or are marked, it is unclear."""
-    falls = zip(series, _falls(series), strict=True)
-    falling = [(each, fall) for each, fall in falls if fall and "better" not in each.facts]
-    marked = any(each.lower is not None and fall > 0.5 for each, fall in falling)
-    if (marked or 2 * len(falling) >= len(series)) and any(each.lower is None for each in series):
+    falling = [(e, fall) for e, fall in zip(series, _falls(series), strict=True) if fall and "better" not in e.facts]
+    unmarked = {each for each in series if is_lower_better(each.heading) is None and "better" not in each.facts}
+    if unmarked and (2 * len(falling) >= len(series) or any(e not in unmarked and fall > 0.5 for e, fall in falling)):
         cause = f"Some scores fall as the others rise: {listed(each.name for each, _ in falling)}"
         otherwise = "Say which way the unmarked ones go, and name any exception, as in --better NAME=lower."
         reading.doubt(cause, "better", "HIGHER_OR_LOWER", otherwise, open=True)
         return
-    for each, fall in ((each, fall) for each, fall in falling if each.lower is None):
+    for each, fall in ((each, fall) for each, fall in falling if each in unmarked):
         if fall >= _PLAINLY_FALLS:
             each.reverse()
         else:
@@ -103,10 +102,10 @@ def _drop_stray_zeros(series: list[Series], reading: Reading) -> None:
         known = known[np.argsort(levels[known, at])]
         places = np.searchsorted(levels[known, at], np.nan_to_num(levels[zeros[at], at]))
         # No errors at all is odd if every other model makes some. No right answer is odd if weaker models have many.
-        errors = 1 - scores[known, at]
+        errors, far = 1 - scores[known, at], 0.35 if (scores[known, at] < 0.08).any() else 0.2
         flawless = gaps < 0.05 and len(known) >= 3 and errors.min() >= max(0.01, np.median(errors) / 4)
         weaker = (np.sort(scores[known[max(place - 10, 0) : place], at]) for place in places)
-        odd = (flawless if each.lower else len(near) >= 3 and near[len(near) // 4] >= _FAR_FROM_ZERO for near in weaker)
+        odd = (flawless if each.lower else len(near) >= 3 and near[len(near) // 4] >= far for near in weaker)
         each.entries = [e for e in each.entries if e.number != 0 or reading.believes(e, why if next(odd) else "")]
 
 

@@ -5,15 +5,13 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-_INVISIBLE = re.compile(
-    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
-)
+_HIDDEN = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _UNIT_MARK = re.compile(r"[ ,]?[(\[（]? ?(in )?(?<!\d)[%％] ?[)\]）]?$| ?[(\[]0 ?[-–] ?1(00)?[)\]]$")
 
 
 def tidy(text: str) -> str:
     """Single spaces, composed accents, and nothing that could steer a terminal."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", _HIDDEN.sub("", text)).split())
 
 
 @lru_cache(maxsize=50_000)

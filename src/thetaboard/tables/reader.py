@@ -17,7 +17,7 @@ from thetaboard.values.tables import Benchmark, Model, Result, Table
 
 MAX_MODELS = 20_000
 MAX_BENCHMARKS = 2_000
-_DEFAULTS = {"domain": "general", "family": "itself", "evaluator": "unknown", "items": 100, "chance": 0, "ceiling": 1}
+_DEFAULTS = {"domain": "general", "family": "its own", "evaluator": "unknown", "items": 100, "chance": 0, "ceiling": 1}
 
 Wanted = Callable[[Entry], bool]
 
@@ -51,7 +51,7 @@ def read_table(source: TableSource, **options: Any) -> OwnTable:
     lacking = {field: n for field in _DEFAULTS if (n := sum(field not in each.facts for each in reading.series))}
     for field, count in lacking.items():
         values: dict[str, Any] = {"field": field, "count": count, "value": _DEFAULTS[field]}
-        reading.notes.append(reason("table-default", "The {field} is {value} where none is given ({count}).", **values))
+        reading.notes.append(reason("table-default", "Default {field}, for {count} benchmarks: {value}.", **values))
     table = Table(models, benchmarks, tuple(Result(slugs[e.model], e.benchmark, e.score) for e in entries))
     return OwnTable(table, tuple(reference), frozenset(lacking), tuple(reading.notes), source, reading)
 

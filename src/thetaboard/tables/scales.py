@@ -1,7 +1,7 @@
 """Which benchmarks count, and each one's scale and direction: from the user, the heading, or else the numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from math import inf, isnan
 from typing import Any
 
@@ -28,10 +28,12 @@ def read_series(entries: list[Entry], facts: Facts, reading: Reading) -> list[Se
     _doubt_points([each for each in counted if each.entries], says("error-rate", context), reading)
     _doubt_mixed_units([each for each in counted if each.entries and each.scale in (None, PERCENT)], reading)
     above_one = sorted((e for each in counted for e in each.entries if e.number > _ONE), key=lambda e: -e.number)
-    lowest = {entry.model: entry.number for entry in above_one}
+    # A model with several scores and none above 1 has 0: its whole row may be in fractions.
+    counts = Counter(entry.model for each in counted for entry in each.entries if entry.number > 0)
+    lowest = {model: 0.0 for model in counts if counts[model] > 2} | {e.model: e.number for e in above_one}
     for each in counted:
         is_stated = reading.options.unit == "percent" or "scale" in facts[""] | each.facts
-        _score(each, None if is_stated else lowest, len(counted) > 1, reading)
+        _score(each, None if is_stated else lowest, reading)
     return [each for each in counted if each.entries]
 
 
@@ -131,7 +133,7 @@ def _doubt_mixed_units(series: list[Series], reading: Reading) -> None:
         reading.leave_out(each, cause, "scale", "1", "100")
 
 
-def _score(series: Series, lowest: dict[str, float] | None, among_others: bool, reading: Reading) -> None:
+def _score(series: Series, lowest: dict[str, float] | None, reading: Reading) -> None:
     """`lowest` is each model's lowest number above 1. A true score under 1% has other low ones near it."""
     least = min((number for number in series.bare if number > _ONE), default=0)
     signs = any(is_percent(entry.text) for entry in series.entries)
@@ -145,8 +147,7 @@ def _score(series: Series, lowest: dict[str, float] | None, among_others: bool, 
         if share < -1e-9 or share > _ONE:
             why = "are off the scale, and may mean that a test was not run"
         elif lowest is not None and high == 100 and 0 < entry.number < 1 and not is_percent(entry.text):
-            alone = min(least, lowest.get(entry.model, inf)) >= 10
-            if signs or alone or (least and among_others and entry.model not in lowest):
-                why = "may be fractions or percentages"
+            own = lowest.get(entry.model, inf)
+            why = "may be fractions or percentages" if signs or min(least, own) >= 10 or least > own == 0 else ""
         if reading.believes(entry, why):
             series.entries.append(entry)

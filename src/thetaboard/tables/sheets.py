@@ -91,10 +91,11 @@ def find_parts(files: Files, options: Options) -> dict[str, Sheet]:
     """`results`, and whichever other parts there are. A workbook's sheets stand for the files of a folder."""
     name, grids = files["results"]
     sheets = _sheets(name, grids, options)
-    parts = {keyword(title): s for title, s in sheets.items() if keyword(title) in _PARTS[1:] and len(s.columns) > 1}
-    chosen = [title for title, each in sheets.items() if keyword(title) not in parts and len(sheets) > 1]
-    chosen = [title for title in chosen if sheets[title].numeric()] or chosen[:1]
-    if options.sheet is not None or ("results" in map(label, chosen) and name.endswith("xlsx")):
+    titles = [] if len(sheets) == 1 or name.lower().endswith(".md") else list(sheets)
+    parts = {keyword(each): sheets[each] for each in titles if keyword(each) in _PARTS[1:]}
+    chosen = [title for title in sheets if keyword(title) not in parts]
+    chosen = [title for title in chosen if len(chosen) > 1 and sheets[title].numeric()] or chosen[:1]
+    if options.sheet is not None or "results" in map(label, titles):
         chosen = [title for title in sheets if label(title) == label(options.sheet or "results")][:1]
         if not chosen:
             raise ThetaboardError(f"{name} has no sheet named {options.sheet!r}. It has: {listed(sheets, 30)}.")
