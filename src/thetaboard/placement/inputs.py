@@ -17,7 +17,7 @@ from thetaboard.placement.tasks import identify, judge
 from thetaboard.tables.entries import Entry
 from thetaboard.tables.names import listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_percent, parse_number
-from thetaboard.tables.options import Doubt, Doubts
+from thetaboard.tables.options import settled
 from thetaboard.tables.reader import read_scores
 from thetaboard.tables.sheets import Frame, files_of
 from thetaboard.values.names import MAX_NAME
@@ -33,26 +33,8 @@ Source = str | os.PathLike[str] | Frame
 
 
 def gather(inputs: Sequence[Input], benchmarks: Benchmarks, choices: Choices) -> "Gathered":
-    """Tries its own advice until the inputs read, so that every doubt is named at once and the advice works."""
-    doubts, read_once = list[Doubt](), cache(read_runs)
-    while True:
-        try:
-            gathered = Gathered(inputs, benchmarks, choices, read_once)
-            break
-        except Doubts as error:
-            new = [doubt for doubt in error.doubts if doubt not in doubts]
-            doubts += new
-            if not new or any(doubt.open for doubt in new):
-                raise Doubts(INPUT, doubts) from None
-            for doubt in new:
-                choices = choices.adding(doubt.option, doubt.value)
-        except ThetaboardError as error:
-            if doubts:
-                raise ThetaboardError(f"{Doubts(INPUT, doubts).questions}\nWithout those: {error}") from None
-            raise
-    if doubts:
-        raise Doubts(INPUT, doubts)
-    return gathered
+    read_once = cache(read_runs)
+    return settled(INPUT, lambda choices: Gathered(inputs, benchmarks, choices, read_once), choices)
 
 
 class Gathered:

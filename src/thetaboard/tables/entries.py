@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from thetaboard.tables.headings import Range, meanings, says
+from thetaboard.tables.headings import meanings, says
 from thetaboard.tables.names import fold, keyword, label, listed, tidy, without_unit
 from thetaboard.tables.numbers import are_numbers, is_blank
 from thetaboard.tables.options import Doubt, Options
@@ -41,16 +41,15 @@ class Entry(Struct, gc=False):
 
 
 class Series(Struct, eq=False):
-    """One benchmark's entries, and the `facts` that an option or the table states about it."""
+    """One benchmark's entries, the `facts` stated about it, and its `bare` numbers: those with no percent sign."""
 
     name: str
     heading: str
     entries: list[Entry]
     facts: dict[str, Any]
-    scale: Range | None = None
+    scale: tuple[float, float] | None = None
     lower: bool | None = None
     bare: list[float] = []
-    """Its numbers with no percent sign."""
     top: float = 0
 
     def is_stated(self) -> bool:
@@ -100,8 +99,7 @@ def read_entries(reading: Reading) -> list[Entry]:
         chosen = [at for at, each in enumerate(sheet.headings) if label(each) == label(heading)]
         sheet.rows[:] = [row for row in sheet.rows if any(fold(row[1][at]) == fold(value) for at in chosen)]
         reading.notes.append(reason("table-where", "Only rows with {rule} were read.", rule=f"{heading}={value}"))
-    scored = _score_columns(reading)
-    entries = list(_entries(reading, scored))
+    entries = list(_entries(reading, scored := _score_columns(reading)))
     _join_lookalikes(entries, "benchmark", "model", reading.notes)
     _join_lookalikes(entries, "model", "benchmark", reading.notes)
     read = {*scored, *sheet.described()}

@@ -14,7 +14,6 @@ from thetaboard.tables.names import fold, keyword, label, listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_blank, is_percent, parse_count, parse_number
 from thetaboard.values.reasons import ThetaboardError, reason
 
-MAX_ITEMS = 10**9
 _SCALE = re.compile(r"(?:(-?[\d.]+) ?(?:[-–]|to) ?)?([\d.]+)")
 _YEAR_FIRST = re.compile(r"(\d{4})(?=\d{4}$|\D)[-/.年 ]*(\d\d?)[-/.月 ]*(\d\d?)?日?(?:[T ].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})(?: .*)?")
@@ -73,7 +72,7 @@ def _parsed(field: str, text: str, day_first: bool | None) -> Any:
             return parse_date(text, day_first)
         case "reference" if fold(text) in meanings("answers"):
             return meanings("answers")[fold(text)] == "yes"
-        case "items" | "number" if 1 <= (count := parse_count(text)) <= MAX_ITEMS:
+        case "items" | "number" if 1 <= (count := parse_count(text)) <= 10**9:
             return count
         case "chance" | "ceiling" if 0 <= (number := parse_number(text)) <= 100:
             return fraction_of(number) if is_percent(text) or number > 1 else number

@@ -21,7 +21,6 @@ MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
 MAX_MARKDOWN = 2_000_000
 MAX_CELL_LENGTH = 5_000
-
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _END = "\uffff"
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*|[-:| ]{3,}")
@@ -52,8 +51,8 @@ def read_grids(data: bytes, name: str) -> dict[str, list[Row]]:
         grids = {title: rows_of(cells, name) for title, cells in workbook_cells(data, name, MAX_CELLS).items()}
     elif _JSON.match(text := decode(data, name)):
         grids = _json_grids(text, name)
-    else:
-        grids = _markdown_grids(text, name) or {"": _kept(_text_rows(text, name), name)}
+    elif not (grids := _markdown_grids(text, name) if _MARKDOWN_RULE.search(text) else {}):
+        grids = {"": _kept(_text_rows(text, name), name)}
     return {title: rows for title, rows in grids.items() if rows}
 
 
@@ -144,8 +143,6 @@ def _fields(record: dict[str, Any], path: str = "") -> Iterable[tuple[str, objec
 
 def _markdown_grids(text: str, name: str) -> dict[str, list[Row]]:
     """Each table is titled by the heading above it."""
-    if not _MARKDOWN_RULE.search(text):
-        return {}
     if len(text) > MAX_MARKDOWN:
         raise ThetaboardError(f"{name} is past the limit of {MAX_MARKDOWN:,} characters for Markdown. Save it as CSV.")
     grids, title = dict[str, list[Row]](), "Table"

@@ -7,8 +7,6 @@ from typing import Any
 from thetaboard.data import load
 from thetaboard.tables.names import fold
 
-Range = tuple[float, float]
-
 WORDS = load("headings.toml", dict[str, Any])
 _RANGE = re.compile(r"(?:[(\[]|scale )(?:scale )?([01]) ?(?:[-–~,]|to) ?([1-9]\d*)(?: scale)?(?:[)\]]|$)")
 _OUT_OF = re.compile(r"()(?:(?<![\d/])/ ?|\bout of |\bmax )([1-9]\d*)[)\]]?(?:$| )")
@@ -30,6 +28,6 @@ def is_lower_better(heading: str) -> bool | None:
     return None if (lower := says("lower", heading)) == says("higher", heading) else lower
 
 
-def stated_range(heading: str) -> Range | None:
+def stated_range(heading: str) -> tuple[float, float] | None:
     found = _RANGE.search(fold(heading)) or _OUT_OF.search(fold(heading))
     return (float(found[1] or 0), float(found[2])) if found else None

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from itertools import filterfalse, islice
 
@@ -47,10 +48,9 @@ def parts_of(cell: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def number_in(text: str) -> float:
     """NaN for text that is no number."""
-    try:
+    with suppress(ValueError):
         return parse_number(text)
-    except ValueError:
-        return math.nan
+    return math.nan
 
 
 def are_numbers(cells: Iterable[str]) -> bool:

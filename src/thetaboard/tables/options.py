@@ -1,15 +1,16 @@
 """What the user can state about a table, and the doubts that ask for it."""
 
 import shlex
-from collections.abc import Collection, Sequence
-from typing import Literal
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, ValidationError, convert, structs
 
-from thetaboard.tables.names import label
+from thetaboard.tables.names import label, listed
 from thetaboard.values.reasons import ThetaboardError
 
 Unit = Literal["percent", "fraction", "per-benchmark"]
+Read = TypeVar("Read")
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -53,10 +54,10 @@ class Doubt(Struct, frozen=True):
 
 
 class Doubts(ThetaboardError):
-    def __init__(self, table: str, doubts: Sequence[Doubt], aside: str = "") -> None:
-        self.doubts = doubts
+    def __init__(self, table: str, doubts: Sequence[Doubt], aside: Sequence[str] = ()) -> None:
+        self.doubts, self.aside = doubts, aside
         lines = [f"- {doubt.cause}. {doubt.otherwise}".rstrip() for doubt in doubts]
-        lines += [f"Not counted in any case: {aside}."] if aside else []
+        lines += [f"Not counted in any case: {listed(aside, 50)}."] if aside else []
         self.questions = "\n".join([f"{table} can be read in more than one way.", *lines])
         super().__init__(self.explain([]))
 
@@ -66,3 +67,22 @@ class Doubts(ThetaboardError):
         if any(doubt.open for doubt in self.doubts):
             return f"{self.questions}\nOnly you can tell. Fill in the words in capitals:\n{line}"
         return f"{self.questions}\nThis settles them, and leaves out what stays in doubt:\n{line}"
+
+
+def settled(name: str, read: Callable[[Any], Read], options: Any) -> Read:
+    """Follows its own advice until `read` succeeds, so that no doubt hides another and the advice is known to work."""
+    found, new = Doubts(name, []), list[Doubt]()
+    while new or not found.doubts:
+        try:
+            result, new = read(options), []
+            if not found.doubts:
+                return result
+        except Doubts as error:
+            new = [doubt for doubt in error.doubts if doubt not in found.doubts]
+            found = Doubts(name, [*found.doubts, *new], error.aside)
+        except ThetaboardError as error:
+            raise (ThetaboardError(f"{found.questions}\nWithout those: {error}") if found.doubts else error) from None
+        new = [] if any(doubt.open for doubt in new) else new
+        for doubt in new:
+            options = options.adding(doubt.option, doubt.value)
+    raise found

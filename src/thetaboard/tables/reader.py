@@ -9,7 +9,7 @@ from thetaboard.identity.slugs import slugs_for
 from thetaboard.tables.entries import Entry, Reading, read_entries, settle_repeats
 from thetaboard.tables.facts import benchmark_facts, read_facts
 from thetaboard.tables.names import label, listed
-from thetaboard.tables.options import Doubt, Doubts, Options
+from thetaboard.tables.options import Doubts, Options, settled
 from thetaboard.tables.scales import read_series
 from thetaboard.tables.sheets import TableSource, find_parts, load
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
@@ -18,7 +18,6 @@ from thetaboard.values.tables import Benchmark, Model, Result, Table
 MAX_MODELS = 20_000
 MAX_BENCHMARKS = 2_000
 _DEFAULTS = {"domain": "general", "family": "its own", "evaluator": "unknown", "items": 100, "chance": 0, "ceiling": 1}
-
 Wanted = Callable[[Entry], bool]
 
 
@@ -57,27 +56,18 @@ def read_table(source: TableSource, **options: Any) -> OwnTable:
 
 
 def read_scores(source: TableSource, options: Options, wanted: Wanted | None = None) -> Reading:
-    """Follows its own advice until the table reads, so that no doubt hides another and the advice is known to work."""
-    name, doubts, aside = (files := load(source))["results"][0], list[Doubt](), ""
-    while True:
-        try:
-            parts = find_parts(files, options)
-            read_sheet(reading := Reading(parts["results"], options, parts), wanted)
-            if not (reading.series or reading.doubts or reading.unwanted):
-                raise ThetaboardError(" ".join([f"{name} has no scores to count.", *map(str, reading.notes)]))
-            found, aside = reading.doubts, listed([each for each in reading.no_scores if not options.ignores(each)], 50)
-        except Doubts as error:
-            found = list(error.doubts)
-        except ThetaboardError as error:
-            questions = f"{Doubts(name, doubts).questions}\nEven without those: " if doubts else ""
-            raise ThetaboardError(f"{questions}{error}") from None
-        if not (found or doubts):
-            return reading
-        doubts += (new := [doubt for doubt in found if doubt not in doubts])
-        if not new or any(doubt.open for doubt in new):
-            raise Doubts(name, doubts, aside)
-        for doubt in new:
-            options = options.adding(doubt.option, doubt.value)
+    files = load(source)
+
+    def read(options: Options) -> Reading:
+        parts = find_parts(files, options)
+        read_sheet(reading := Reading(sheet := parts["results"], options, parts), wanted)
+        if reading.doubts:
+            raise Doubts(sheet.name, reading.doubts, [name for name in reading.no_scores if not options.ignores(name)])
+        if not (reading.series or reading.unwanted):
+            raise ThetaboardError(" ".join([f"{sheet.name} has no scores to count.", *map(str, reading.notes)]))
+        return reading
+
+    return settled(files["results"][0], read, options)
 
 
 def read_sheet(reading: Reading, wanted: Wanted | None) -> None:

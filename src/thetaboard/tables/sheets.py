@@ -106,12 +106,10 @@ def find_parts(files: Files, options: Options) -> dict[str, Sheet]:
     parts["results"] = sheets[next(iter(chosen or sheets))]
     for part in files.keys() - {"results"}:
         parts[part] = next(iter(_sheets(*files[part], Options(ignore=options.ignore)).values()))
-    for sheet in parts.values():
-        _check_shape(sheet)
-    return parts
+    return {part: _checked(sheet) for part, sheet in parts.items()}
 
 
-def _check_shape(sheet: Sheet) -> None:
+def _checked(sheet: Sheet) -> Sheet:
     width, labels = len(sheet.headings), list(map(label, sheet.headings))
     corner = min(sheet.columns.values(), default=0)
     if twice := [labels[at] for at in sheet.columns.values() if labels[at] and labels.count(labels[at]) > 1]:
@@ -121,6 +119,7 @@ def _check_shape(sheet: Sheet) -> None:
             sheet.fail(line, f"it has {len(cells)} cells and the header has {width}. Quote any cell that has a comma")
         if cells[corner] == sheet.headings[corner] != "" and _in_words(cells):
             sheet.fail(line, "a second table starts here. Save the one that you mean as a file of its own")
+    return sheet
 
 
 def _sheets(name: str, grids: dict[str, list[Row]], options: Options) -> dict[str, Sheet]:
