@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import msgspec
 import pytest
 from click.testing import CliRunner
 
-from tests.docs.reference import PAGE, contexts, reference
+from tests.docs.reference import PAGE, contexts
 from thetaboard import Workspace
 from thetaboard.cli import thetaboard
 from thetaboard.config import Config
@@ -102,7 +104,10 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_command_reference_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "Run: python -m tests.docs.reference"
+    # In a process of its own: click keeps a command's first help option, which lacks -h if it ran without its group.
+    script = "from tests.docs.reference import reference; print(reference(), end='')"
+    fresh = subprocess.check_output([sys.executable, "-Xutf8", "-c", script], cwd=PAGE.parents[1], encoding="utf-8")
+    assert PAGE.read_text(encoding="utf-8") == fresh, "Run: python -m tests.docs.reference"
 
 
 @pytest.mark.parametrize("context", list(contexts()), ids=lambda context: context.command_path)

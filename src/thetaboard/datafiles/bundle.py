@@ -24,7 +24,7 @@ def files(publication: Publication) -> dict[str, bytes]:
     sealed = _sealed_files(publication, header)
     manifest = documents.ManifestFile(
         **header,
-        versions={method: board.method_version for method, board in publication.boards.items()},
+        domain_weighted_version=publication.boards["domain-weighted"].method_version,
         product_version=publication.product_version,
         generated=publication.generated,
         kind=publication.kind,

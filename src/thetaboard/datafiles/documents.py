@@ -58,9 +58,9 @@ class ChangesFile(Header, frozen=True, kw_only=True):
 
 
 class ManifestFile(Header, frozen=True, kw_only=True):
-    """This build, each method's version, and the SHA-256 of each file with something that cannot be recomputed."""
+    """This build, and the SHA-256 of each file with something that cannot be recomputed."""
 
-    versions: dict[str, str]
+    domain_weighted_version: str
     product_version: str
     generated: datetime
     kind: str

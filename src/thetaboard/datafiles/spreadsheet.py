@@ -20,6 +20,7 @@ _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 _MODEL = ("developer", "released", "open_weights", "price_input", "price_output", "price_source", "not_ranked_because")
 _RESULT = ("method", "slug", "name", "benchmark", "domain", "family", "evaluator", "score", "rating")
 _ORIGIN = ("setting", "source", "url", "sha256")
+_VERSION = ("method_version", "simulated")
 
 
 def board_csv(board: Board, prices: Mapping[str, Sequence[Price]] | None = None) -> bytes:
@@ -27,12 +28,12 @@ def board_csv(board: Board, prices: Mapping[str, Sequence[Price]] | None = None)
     view = board_view(board)
     domains = sorted({f"domain_{domain}" for model in board.models for domain in model.domains})
     columns = ["rank", "name", "slug", "score", *view.method.display.csv_columns, *domains, "results", *_MODEL]
-    return _csv([*columns, "at_most", "at_least"], _model_rows(view, prices or {}), board.credits)
+    return _csv([*columns, *_VERSION, "at_most", "at_least"], _model_rows(view, prices or {}), board.credits)
 
 
 def results_csv(publication: Publication) -> bytes:
     """A row per result that counts, per method: methods may choose different runs of one model."""
-    return _csv([*_RESULT, *_ORIGIN], _result_rows(publication), credit_lines(publication))
+    return _csv([*_RESULT, *_ORIGIN, *_VERSION], _result_rows(publication), credit_lines(publication))
 
 
 def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Iterator[Cells]:
@@ -75,7 +76,6 @@ def _version_cells(board: Board) -> Cells:
 
 def _csv(columns: Sequence[str], rows: Iterable[Cells], credits: Sequence[str]) -> bytes:
     """CSV has no place for a note, so the credits stand in the last cell of the first row."""
-    columns = [*columns, "method_version", "simulated"]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_inert, [*columns, "credits"]))

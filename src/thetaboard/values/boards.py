@@ -175,6 +175,8 @@ class WeightedScale(Struct, frozen=True, kw_only=True):
     """This and the next two are the conditions for a rank."""
     min_kinds: dict[str, int] = {}
     retired_before: date = date.min
+    fixed_point: bool = True
+    """Always true: a fit that does not converge is refused."""
 
 
 class WeightedResult(BoardResult, frozen=True, kw_only=True):
@@ -210,11 +212,6 @@ class SiIqBoard(Board, frozen=True, kw_only=True, tag="si-iq"):
     calibration: SiIqScale | None = None
     benchmarks: tuple[SiIqBenchmark, ...] = ()
     models: tuple[SiIqModel, ...] = ()
-
-    @property
-    def minor_version(self) -> list[str]:
-        """The part of the version that changes only with a calibration."""
-        return self.method_version.split(".")[:2]
 
 
 class WeightedBoard(Board, frozen=True, kw_only=True, tag="domain-weighted"):
