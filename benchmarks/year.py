@@ -1,68 +1,70 @@
-"""A simulated year of updates: does the time of one stay flat, and does the workspace grow only with what changed?
+"""A year of daily change on real files: how much does a workspace grow, and does the time of an update stay flat?
 
-python -m benchmarks.year
+python -m benchmarks.year [latest|earlier]
 
-Every day one benchmark's scores all drift a little, as a rolling average does; every week brings a new model;
-and a second update an hour later finds nothing new.
+Every day each of Arena's ratings drifts, and every third day Epoch AI adds a run. `earlier` has Arena's files at
+their full size. Only the timed updates build pages and forecasts.
 """
 
+import sys
 import tempfile
 import time
+from datetime import timedelta
 from pathlib import Path
+from random import Random
 from statistics import median
 
-from tests.world import World
+from benchmarks.unattended import AIME, MIRRORS, NOW, without_pages
+from tests.mirrors import Replay
 from thetaboard import Workspace
 
-DAYS = 365
-WEEK = 7
-REPORTED = (7, 91, 182, 273, 365)
+DAYS, TIMED = 365, 7
 
 
 def megabytes(path: Path) -> float:
     return sum(file.stat().st_size for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()) / 1e6
 
 
-def timed(world: World, hours: int) -> float:
+def change(replay: Replay, random: Random) -> None:
+    replay.drift_arena(random)
+    if replay.now.toordinal() % 3 == 0:
+        name = random.choice([AIME, "gpqa_diamond.csv", "chess_puzzles.csv"])
+        replay.epoch[name].append(random.choice(replay.epoch[name]) | {"id": f"{random.getrandbits(64):x}"})
+
+
+def seconds(workspace: Workspace, replay: Replay, hours: int = 0) -> float:
     start = time.process_time()
-    outcome = world.rerun(hours)
+    outcome = workspace.update(replay.mirror, replay.now + timedelta(hours=hours))
     if outcome.publication:
-        raise SystemExit(f"Publication stopped at {world.now}: {outcome.publication.reasons[0]}")
+        raise SystemExit(f"Publication stopped at {replay.now}: {outcome.publication.reasons[0]}")
     return time.process_time() - start
 
 
-def live_a_day(world: World) -> tuple[float, float]:
-    """The CPU seconds of the update with the day's changes, and of the one an hour later."""
-    drifting = world.scores["test-0"]
-    for model, score in drifting.items():
-        drifting[model] = round(score + world.random.uniform(-0.002, 0.002), 4)
-    world.write()
-    return timed(world, 23), timed(world, 1)
-
-
-def print_row(label: object, world: World, days: list[tuple[float, float]]) -> None:
-    home, (changed, quiet) = world.workspace.home, map(median, zip(*days[-WEEK:], strict=True))
-    sizes = " | ".join(f"{megabytes(path):.1f}" for path in (home.database, home.folder / "archive", home.site))
-    print(f"| {label} | {len(world.released)} | {changed:.2f} | {quiet:.3f} | {sizes} |", flush=True)
-
-
-def main() -> None:
-    print("| Day | Models | Update, CPU s | Nothing new, CPU s | Database, MB | Archive, MB | Site, MB |")
-    print("|---" * 7 + "|")
+def main(mirror: str = "latest") -> None:
     with tempfile.TemporaryDirectory() as folder:
-        world, days = World(Path(folder), models=100, benchmarks=14, density=0.6), []
-        world.update()
-        for day in range(1, DAYS + 1):
-            if day % WEEK == 0:
-                world.add(f"Quince {day // WEEK}", world.random.uniform(0, 1.5), world.now.date(), density=0.6)
-            days.append(live_a_day(world))
-            if day in REPORTED:
-                print_row(day, world, days)
-        # The same models with no past show how much of the growth is the history's.
-        world.workspace = Workspace(Path(folder, "anew"))
-        world.update()
-        print_row("7, started anew", world, [live_a_day(world) for _ in range(WEEK)])
+        replay, random = Replay(Path(folder), MIRRORS / mirror, NOW + timedelta(days=10)), Random(0)
+        home = replay.workspace.home
+        replay.update(0)
+        start = [megabytes(path) for path in (home.database, home.archive)]
+        with without_pages():
+            for _ in range(DAYS - TIMED):
+                change(replay, random)
+                replay.update()
+        # The same data with no past is the control. The two take turns, so that the machine's load is the same.
+        old, new = replay.workspace, Workspace(Path(folder, "anew"))
+        times: dict[Workspace, list[tuple[float, float]]] = {old: [], new: []}
+        for _ in range(TIMED + 1):
+            change(replay, random)
+            replay.write()
+            replay.now += timedelta(days=1)
+            for workspace, taken in times.items():
+                taken.append((seconds(workspace, replay), seconds(workspace, replay, hours=1)))
+        grown = [megabytes(path) - size for path, size in zip((home.database, home.archive), start, strict=True)]
+        print(f"The database grew by {grown[0]:.1f} MB and the archive by {grown[1]:.1f} MB.")
+        for label, taken in zip(("Day 365", "No history"), times.values(), strict=True):
+            changed, quiet = map(median, zip(*taken[1:], strict=True))
+            print(f"{label}: an update takes {changed:.2f} s of CPU, and one with nothing new {quiet:.3f} s.")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

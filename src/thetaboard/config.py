@@ -1,6 +1,7 @@
 """A workspace's `thetaboard.toml`. Every setting is optional."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,17 @@ class Alerts(Struct, frozen=True, forbid_unknown_fields=True):
         return os.environ.get(self.webhook_env) if self.webhook_env else self.webhook
 
 
+class Guards(Struct, frozen=True, forbid_unknown_fields=True):
+    settle_after_days: Annotated[float, Meta(gt=0, le=3650)] | bool = 7
+
+    def __post_init__(self) -> None:
+        if self.settle_after_days is True:
+            raise ValueError("`settle_after_days` is a number of days, or false")
+
+    def settle_after(self) -> timedelta | None:
+        return timedelta(days=self.settle_after_days) if self.settle_after_days else None
+
+
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     public: bool = False
     base_url: Address | None = None
@@ -33,6 +45,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     own_sources: tuple[OwnSource, ...] = ()
     checker: CheckerOptions | None = None
     alerts: Alerts = Alerts()
+    guards: Guards = Guards()
 
     def __post_init__(self) -> None:
         configured(self.weights)

@@ -158,3 +158,24 @@ def test_up_demo_serves_a_labelled_site_with_no_network(tmp_path):
                     assert b'<base href="/">' in answer.read()
         finally:
             up.terminate()
+
+
+def test_review_takes_several_names_or_a_file_of_decisions(run, world, tmp_path):
+    for name in ("Quince 2", "Medlar 1", "Sloe 3"):
+        world.add(name, 0.2, released=None)
+    world.scores["test-0"]["Orla 5"] += 0.15
+    [held] = world.update().held
+    assert run("review", "reject", "Medlar 1", "Sloe 3", "--json")["waiting_names"] == 1
+    decisions = tmp_path / "decisions.txt"
+    lines = ["# Checked", "", 'add "Quince 2" --released 2026-03-01', held.command, "undo 'Sloe 3'"]
+    for wrong, cause in (("promote Orla", "starts with one of"), ('add "Sloe', "quotation"), ("confirm X", "Missing")):
+        decisions.write_text("\r\n".join([*lines, wrong]), encoding="utf-8-sig")
+        assert re.search(f"Line 6 .*{cause}", run("review", "apply", str(decisions), code=1))
+    decisions.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    outcome = run("review", "apply", str(decisions), "--json")
+    assert (outcome["held"], outcome["waiting_names"], len(world.results("Quince 2"))) == ([], 1, 9)
+
+
+def test_status_check_exits_1_when_data_is_stale(run, world):
+    assert "All is well" in run("status", "--check", "--now", world.now.isoformat())
+    assert run("status", "--check", "--json", "--now", "2026-04-01", code=1)["problems"][0]["subject"] == "workspace"

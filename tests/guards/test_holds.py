@@ -6,7 +6,6 @@ import pytest
 
 from tests.guards.worlds import MODELS, START, World, definition
 from thetaboard.update import status
-from thetaboard.values.reasons import ThetaboardError
 
 
 @pytest.fixture
@@ -69,7 +68,7 @@ def test_an_outlier_needs_three_other_results(world, others, held):
 
 def test_one_wild_result_casts_no_doubt_on_the_others(world):
     world.add("new", 1)
-    world.publish("math", {"new": 0.01})
+    world.publish("math", {"new": 0.1})
     assert world.after(hours=1).held() == {("math", "new"): "held-outlier"}
 
 
@@ -178,7 +177,7 @@ def test_a_held_run_does_not_delay_the_models_other_settings(world):
 
 def test_a_lower_setting_is_an_outlier_against_the_models_results_at_that_setting(world):
     world.add("m39@low", 1, ["quiz", "chess", "code"])
-    world.after(hours=1).publish("math", {"m39@low": 0.02})
+    world.after(hours=1).publish("math", {"m39@low": 0.15})
     assert world.after(hours=1).held() == {("math", "m39"): "held-outlier"}
 
 
@@ -229,16 +228,13 @@ def test_the_operator_releases_one_value_a_model_or_all(world, which, left):
     assert [each.by for each in world.logged("hold-released")] == ["operator"] * (4 - left)
 
 
-def test_releasing_what_is_not_held_is_an_error(jumped):
-    with pytest.raises(ThetaboardError, match="No such result is held"):
-        jumped.release("m20", "code")
+def test_releasing_another_benchmark_releases_nothing(jumped):
+    assert jumped.release("m20", "code").held() == JUMP
 
 
 def test_a_held_value_whose_name_no_longer_matches_cannot_be_released(jumped):
     jumped.matches["m20"] = None
-    with pytest.raises(ThetaboardError, match="No result is held"):
-        jumped.release()
-    assert jumped.decide().held() == {}
+    assert (jumped.release().held(), jumped.results("m20")) == ({}, {})
 
 
 def test_a_hold_sleeps_while_its_source_is_switched_off(jumped):

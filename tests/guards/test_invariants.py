@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from msgspec.structs import replace
 
 from tests.guards.worlds import DEFINITIONS, MODELS, calibrated
@@ -29,7 +29,7 @@ def decided(state):
 
 
 def commands(world):
-    blocked = status.refused_calibration(world.state, world.upstream)
+    blocked = status.refused_calibration(world.state, world.upstream, world.now)
     everything = [*status.held(world.state, world.upstream), *world.frozen().values(), *([blocked] if blocked else [])]
     return [each.command for each in everything]
 
@@ -45,13 +45,20 @@ class Guards(RuleBasedStateMachine):
         super().__init__()
         self.world = calibrated()
 
+    @initialize(left_alone=st.booleans())
+    def choose_the_setting(self, left_alone):
+        if left_alone:
+            self.world.left_alone()
+
     def update(self, hours):
         before = self.world.copy()
         self.world.after(hours=hours)
         for key, book in before.state.benchmarks.items():
             if self.world.state.benchmarks[key].freeze:
                 assert self.world.accepted(key) == before.accepted(key)
-            elif not (book.freeze and book.freeze.approved):
+            elif not (book.freeze and book.freeze.approved) and not (
+                before.state.settle_after and (book.freeze or book.held)
+            ):
                 self.check_jumps(key, before.accepted(key))
         if self.world.calibration == before.calibration:
             old, new = before.scores(), self.world.scores()
@@ -163,4 +170,4 @@ class Guards(RuleBasedStateMachine):
 
 TestGuards = Guards.TestCase
 # Shrinking a timeline takes minutes, and fifteen steps can be read as they are.
-TestGuards.settings = settings(max_examples=20, stateful_step_count=15, phases=[Phase.generate])
+TestGuards.settings = settings(max_examples=30, stateful_step_count=15, phases=[Phase.generate])

@@ -73,7 +73,7 @@ def test_a_result_that_arrives_later_needs_its_own_six_hours(leading):
 
 
 def test_an_unconfirmed_outlier_holds_a_leaders_other_results(leading):
-    leading.publish("votes", {"new": expected("votes", -3)})
+    leading.publish("votes", {"new": expected("votes", -0.5)})
     assert leading.confirm("lab", "router").held() == HELD | {("votes", "new"): "held-outlier"}
 
 

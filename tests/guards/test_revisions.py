@@ -208,7 +208,7 @@ def test_a_refused_switch_does_not_keep_back_another(world):
 
 def test_a_switch_that_would_lose_the_benchmark_needs_a_major_version(world):
     world.publish("math", {model: 1 - score for model, score in world.listed["math"].items()})
-    assert world.after(hours=1).confirm("lab").accept_calibration().refusal() == (["benchmark-lost"], MAJOR)
+    assert world.after(hours=1).approve().accept_calibration().refusal() == (["benchmark-lost"], MAJOR)
     assert world.major_version().accepted("math") == world.listed["math"]
     assert (world.version, world.frozen(), world.refusal()) == ("2.0.0", {}, None)
 

@@ -66,6 +66,11 @@ class World:
         self.matches, self.rejected, self.failing, self.off = {}, set(), set(), set()
         self.editions, self.snapshots, self.reparsed = defaultdict(int), defaultdict(list), set()
 
+    def left_alone(self):
+        """With the default setting. Without it, section 8 of the method holds to the letter."""
+        self.state = replace(self.state, settle_after=timedelta(days=7))
+        return self
+
     def publish(self, benchmark, scores):
         """A new snapshot of the benchmark's source. A score of None takes the row out."""
         rows = self.listed.get(benchmark, {}) | scores
@@ -113,9 +118,10 @@ class World:
         self.upstream = {key: each for source in self.snapshots.keys() - self.off for key, each in self.lists(source)}
         stored = (run.run for each in self.state.benchmarks.values() for run in (*each.accepted, *each.set_aside))
         state = replace(self.state, declared=dict(self.definitions), notes=())
-        state = guard(state, self.upstream, {run.id: run for run in self.matched(stored)}, self.now)
+        matches = {run.id: run for run in (*self.matched(stored), *(r for e in self.upstream.values() for r in e.runs))}
+        state = guard(state, self.upstream, matches, self.now)
         if decision:
-            state = switch_and_recalibrate(decision(state, self.upstream, self.now), self.upstream, self.now)
+            state = guard(decision(state, self.upstream, self.now), self.upstream, matches, self.now)
         self.state, self.reparsed = state, set()
         self.log += state.notes
         return self
@@ -190,14 +196,16 @@ class World:
         return {(each.benchmark, each.slug): each.reason.code for each in status.held(self.state, self.upstream)}
 
     def frozen(self):
-        return {each.benchmark: each for each in status.frozen(self.state, self.upstream)}
+        return {each.benchmark: each for each in status.frozen(self.state, self.upstream, self.now)}
 
     def refusal(self):
-        blocked = status.refused_calibration(self.state, self.upstream)
+        blocked = status.refused_calibration(self.state, self.upstream, self.now)
         return blocked and ([why.code for why in blocked.reasons], blocked.command)
 
     def alerts(self):
-        return [(note.subject, note.reason.code) for note, _ in status.overdue(self.state, self.upstream, self.now)]
+        return [
+            (note.subject, note.reason.code) for note, _ in status.needing_a_person(self.state, self.upstream, self.now)
+        ]
 
     def due(self):
         replaced = [seen for snapshots in self.snapshots.values() for _, seen, _ in snapshots[:-1]]

@@ -23,6 +23,7 @@ from tests.world import World
 from thetaboard import Workspace, verify_site
 from thetaboard.record.archive import Archive
 from thetaboard.record.facts import Record
+from thetaboard.values.status import Status
 
 ROOT = Path(__file__).parents[2]
 RELEASE = "279b643"
@@ -112,7 +113,8 @@ def troubled(made_by_release, tmp_path):
 
 def test_the_sample_opens_with_everything_that_it_held(sample, shared):
     old, workspace = stored(sample), Workspace(sample)
-    assert json.loads(msgspec.json.encode(workspace.status())).items() >= old["status"].items()
+    assert workspace.status() == msgspec.convert(old["status"], Status)
+    assert (len(workspace.status().held), len(workspace.status().frozen)) == (22, 3)
     assert all(same_board(workspace, method, old) for method in METHODS)
     assert json.loads(msgspec.json.encode(workspace.review.log(10**6)))[::-1] == [json.loads(r[1]) for r in old["log"]]
     with workspace.reading() as database:
@@ -171,7 +173,11 @@ def test_a_stopped_publication_keeps_its_boards_and_its_count_of_runs(troubled):
     old = stored(troubled.workspace.home.folder)
     assert all(same_board(troubled.workspace, method, old) for method in METHODS)
     assert troubled.results("Noor 9")
-    assert [bool(troubled.rerun().publication) for _ in range(3)] == [True, True, False]
+    troubled.rerun()
+    with troubled.workspace.reading() as database:
+        runs = {stop.method: stop.runs for stop in Record(database).read().stops}
+    assert runs["si-iq"] == old["publication-stop"]["runs"] + 1
+    assert troubled.rerun(5).publication is None
     assert not troubled.results("Noor 9")
 
 

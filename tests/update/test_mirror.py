@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.mirrors import Replay, to_fractions
 from thetaboard import ThetaboardError, Workspace, verify_site
 
 NOW = datetime(2026, 11, 28, 12, tzinfo=UTC)
@@ -43,8 +44,9 @@ def test_a_public_workspace_holds_nothing_unlicensed_and_leads_with_si_iq(shared
     assert b"livebench.ai" not in evidence
 
 
-def test_real_revisions_freeze_and_the_operator_s_approvals_lead_to_a_sound_board(shared, tmp_path):
+def test_by_the_letter_real_revisions_freeze_and_the_operator_s_approvals_lead_to_a_sound_board(shared, tmp_path):
     workspace = Workspace(tmp_path)
+    workspace.home.config.write_text("[guards]\nsettle_after_days = false", encoding="utf-8")
     workspace.update(shared / "mirror/earlier", NOW.replace(day=5))
     before_respelling = on_arena_text(workspace)
 
@@ -64,3 +66,21 @@ def test_real_revisions_freeze_and_the_operator_s_approvals_lead_to_a_sound_boar
     assert before_respelling <= on_arena_text(workspace)
     assert len(ranked(workspace)) >= 80
     assert ranked(workspace)[0] == "GPT-6 Astra"
+
+
+def test_left_alone_real_revisions_settle_and_a_slip_of_unit_never_does(shared, tmp_path):
+    replay = Replay(tmp_path, shared / "mirror/earlier", NOW)
+    replay.update(-8)
+    replay.serve(shared / "mirror/latest")
+    assert replay.update(8).problems == ()
+    outcome = replay.update(7)
+    assert (outcome.held, outcome.frozen, outcome.problems, outcome.publication) == ((), (), (), None)
+    for share, same_leader, agreement in replay.beside_a_fresh_workspace().values():
+        assert (share, same_leader, agreement > 0.99) == (1, True, True)
+
+    board = replay.workspace.board("domain-weighted")
+    replay.edit_vals(to_fractions)
+    assert len(replay.update().alerts) == len(list(replay.mirror.glob("www.vals.ai/_astro/benchmark_view_*")))
+    replay.edit_vals(lambda view: view["metadata"].update(updated="2026-12-07"))
+    replay.update(8)
+    assert replay.workspace.board("domain-weighted").models == board.models

@@ -71,6 +71,7 @@ def test_an_alert_reaches_the_webhook_once_even_if_it_was_down_at_first(world, h
     httpserver.expect_oneshot_request("/hook").respond_with_data(status=500)
     httpserver.expect_request("/hook").respond_with_data("ok")
     world.config["alerts"] = {"webhook": httpserver.url_for("/hook")}
+    world.config["guards"] = {"settle_after_days": False}
     world.scores["test-0"]["Orla 5"] += 0.15
     world.update()
     world.update(7 * 24 - 1)

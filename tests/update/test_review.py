@@ -41,7 +41,8 @@ def test_a_model_that_is_listed_cannot_be_added(world):
 def test_a_confirmed_name_counts_and_resolve_says_why(world):
     world.scores["test-0"]["Codename"] = world.scores["test-0"].pop("Orla 3")
     world.update()
-    world.update(6)
+    assert world.update(6).publication
+    world.update(5)
     assert "test-0" not in world.results("Orla 3")
     world.workspace.review.confirm("Codename", "orla 3", source="north")
     assert "test-0" in world.results("Orla 3")
@@ -85,7 +86,8 @@ def test_a_shrunken_source_keeps_its_data_until_the_operator_accepts_it(world):
     world.update(7)
     assert "test-0" in world.results("Orla 1")
     assert all(source.state != "failed" for source in world.workspace.review.accept_source("north").sources)
-    world.update(6)
+    assert world.update(6).publication
+    world.update(5)
     assert "test-0" not in world.results("Orla 1")
 
 
@@ -127,3 +129,30 @@ def test_a_decision_on_nothing_is_refused_and_changes_nothing(world, decision, a
     with pytest.raises(ThetaboardError, match=message):
         getattr(world.workspace.review, decision)(*arguments)
     assert world.workspace.home.database.read_bytes() == before
+
+
+def test_the_spellings_of_one_model_wait_on_one_line_and_one_decision_settles_them(world):
+    for test, name in (("test-0", "Quince 2"), ("test-1", "quince-2-high"), ("test-2", "quince_2 (low)")):
+        world.scores[test][name] = 0.5
+    assert world.update().waiting_names == 1
+    [waiting] = world.workspace.review().names
+    assert (waiting.name, len(waiting.spellings), waiting.benchmarks) == ("Quince 2", 3, 3)
+    assert world.workspace.review.reject(waiting.name).waiting_names == 0
+
+
+def test_a_batch_is_one_rebuild_and_is_made_whole_or_not_at_all(world):
+    world.add("Quince 2", 0.2, released=None)
+    world.scores["test-0"]["Codename"] = world.scores["test-0"].pop("Quince 2")
+    world.update()
+    steps, batch = [], world.workspace.review.batch()
+    batch.add("Quince 2")
+    batch.confirm("Codename", "Quince 2")
+    batch.undo("Nobody")
+    with pytest.raises(ThetaboardError, match="no decision on Nobody"):
+        batch.apply()
+    assert not world.results("Quince 2")
+    world.workspace.progress, batch = steps.append, world.workspace.review.batch()
+    batch.add("Quince 2")
+    batch.confirm("Codename", "Quince 2")
+    assert batch.apply().waiting_names == 0
+    assert (len(world.results("Quince 2")), len(steps)) == (9, len(set(steps)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +16,10 @@ from thetaboard.methods.registry import configured
 from thetaboard.values.accuracy import Accuracy, Forecast
 from thetaboard.values.boards import Board
 from thetaboard.values.publication import Evidence
-from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.reasons import ThetaboardError, reason
 from thetaboard.values.reports import Outcome, Profile, Resolution, SideBySide
 from thetaboard.values.sources import Price
+from thetaboard.values.status import Problem
 from thetaboard.values.tables import Model
 from thetaboard.views import profiles
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from thetaboard.api.review import Reviewer
     from thetaboard.api.server import Server
     from thetaboard.placement.outcome import Placement
+
+LATE_DAYS = 2
 
 
 class Workspace(StoredWorkspace):
@@ -53,6 +56,14 @@ class Workspace(StoredWorkspace):
 
     def compare(self, a: str, b: str) -> SideBySide:
         return profiles.compare(a, b, *self._published(a, b), self.status().stale)
+
+    def check(self, now: datetime | None = None) -> tuple[Problem, ...]:
+        """For monitors: what is stale or needs a person, which includes updates that have stopped running."""
+        status, now = self.status(), utc_moment(now)
+        stopped = [Problem("site", why) for why in status.publication.reasons] if status.publication else []
+        late = not status.checked or abs(now - status.checked) > timedelta(days=LATE_DAYS)
+        why = reason("update-late", "No update has finished in the last {days} days.", days=LATE_DAYS)
+        return *([Problem("workspace", why)] if late else []), *stopped, *status.problems
 
     def resolve(self, *names: str, source: str | None = None) -> tuple[Resolution, ...]:
         """How names would be matched if `source` published them."""

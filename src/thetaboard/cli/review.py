@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Callable
 from datetime import datetime
+from functools import wraps
+from inspect import signature
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -14,6 +18,7 @@ from thetaboard.cli.status import print_waiting, report, working
 from thetaboard.tables.names import listed
 
 if TYPE_CHECKING:
+    from thetaboard.api.review import Batch
     from thetaboard.api.workspace import Workspace
     from thetaboard.values.reports import CalibrationPreview, Review
     from thetaboard.values.sources import Setting
@@ -21,6 +26,7 @@ if TYPE_CHECKING:
 
 SHOWN = 20
 SETTINGS = ("high", "xhigh", "max", "thinking", "medium", "default", "low", "minimal", "none")
+DECISIONS: dict[str, Callable[..., None]] = {}
 
 
 @click.group(invoke_without_command=True)
@@ -39,95 +45,90 @@ def review(workspace: Workspace, everything: bool, as_json: bool) -> None:
         emit(workspace.review(), as_json, lambda waiting: _print_review(waiting, everything))
 
 
-@review.command()
-@click.argument("name")
+def decision(command: Callable[..., None]) -> click.Command:
+    """A subcommand whose function adds to a batch. It applies the batch, unless it is a line of `review apply`."""
+
+    @review.command()
+    @json_option
+    @workspace_option
+    @wraps(command)
+    def decide(workspace: Workspace, as_json: bool, **arguments: Any) -> None:
+        command(batch := workspace.review.batch(), **arguments)
+        report(workspace, batch.apply, as_json)
+        for name in () if as_json else arguments.get("names", ()):
+            _tell_effect(workspace, name, arguments.get("source"))
+
+    DECISIONS[decide.name or ""] = command
+    return decide
+
+
+@decision
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @click.argument("model")
 @source_option
 @click.option("--setting", type=click.Choice(SETTINGS), help="The reasoning setting, if the name does not show it.")
-@json_option
-@workspace_option
-def confirm(
-    workspace: Workspace, name: str, model: str, source: str | None, setting: Setting | None, as_json: bool
-) -> None:
-    """Match a source's NAME to a MODEL of the catalogue.
+def confirm(batch: Batch, names: tuple[str, ...], model: str, source: str | None, setting: Setting | None) -> None:
+    """Match a source's NAME, or several, to a MODEL of the catalogue.
 
     \b
     Example:
       thetaboard review confirm "Qwen-Max (0125)" qwen2-5-max --source arena
     """
-    report(workspace, lambda: workspace.review.confirm(name, model, source=source, setting=setting), as_json)
-    _tell_effect(workspace, name, source, as_json)
+    for name in names:
+        batch.confirm(name, model, source=source, setting=setting)
 
 
-@review.command()
-@click.argument("name")
+@decision
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @source_option
-@json_option
-@workspace_option
-def reject(workspace: Workspace, name: str, source: str | None, as_json: bool) -> None:
-    """Match a NAME to no model, removing any match that it has.
+def reject(batch: Batch, names: tuple[str, ...], source: str | None) -> None:
+    """Match each NAME to no model, removing any match that it has.
 
     \b
     Example:
-      thetaboard review reject "Quasar Alpha"
+      thetaboard review reject "Quasar Alpha" "Optimus Alpha"
     """
-    report(workspace, lambda: workspace.review.reject(name, source=source), as_json)
-    _tell_effect(workspace, name, source, as_json)
+    for name in names:
+        batch.reject(name, source=source)
 
 
-@review.command()
-@click.argument("name")
+@decision
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @click.option("--developer", help="Who made it.")
 @click.option("--released", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="When it was released.")
 @click.option("--open-weights/--closed-weights", default=None, help="Whether its weights can be downloaded.")
-@json_option
-@workspace_option
 def add(
-    workspace: Workspace,
-    name: str,
-    developer: str | None,
-    released: datetime | None,
-    open_weights: bool | None,
-    as_json: bool,
+    batch: Batch, names: tuple[str, ...], developer: str | None, released: datetime | None, open_weights: bool | None
 ) -> None:
-    """Add a model that Epoch AI does not list yet.
+    """Add models that Epoch AI does not list yet.
 
     \b
     Example:
-      thetaboard review add "Gemini 4 Neon" --developer Google --released 2026-11-10
+      thetaboard review add "Gemini 4 Neon" --released 2026-11-10
     """
-    day = released.date() if released else None
-    report(
-        workspace,
-        lambda: workspace.review.add(name, developer=developer, released=day, open_weights=open_weights),
-        as_json,
-    )
-    _tell_effect(workspace, name, None, as_json)
+    for name in names:
+        batch.add(name, developer=developer, released=released.date() if released else None, open_weights=open_weights)
 
 
-@review.command()
-@click.argument("name")
-@json_option
-@workspace_option
-def undo(workspace: Workspace, name: str, as_json: bool) -> None:
+@decision
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+def undo(batch: Batch, names: tuple[str, ...]) -> None:
     """Take back a confirm, reject or add.
 
     \b
     Example:
       thetaboard review undo "Quasar Alpha"
     """
-    report(workspace, lambda: workspace.review.undo(name), as_json)
-    _tell_effect(workspace, name, None, as_json)
+    for name in names:
+        batch.undo(name)
 
 
-@review.command()
+@decision
 @click.argument("model", required=False)
 @click.argument("benchmark", required=False)
 @click.option("--all", "everything", is_flag=True, help="Release every held result.")
-@json_option
-@workspace_option
-def release(workspace: Workspace, model: str | None, benchmark: str | None, everything: bool, as_json: bool) -> None:
-    """Accept held results that you have checked at their source.
+def release(batch: Batch, model: str | None, benchmark: str | None, everything: bool) -> None:
+    """Accept held results or release dates that you have checked at their source.
 
     \b
     Examples:
@@ -136,15 +137,13 @@ def release(workspace: Workspace, model: str | None, benchmark: str | None, ever
     """
     if everything == bool(model):
         raise click.UsageError("Give either a MODEL or --all.")
-    report(workspace, lambda: workspace.review.release(model, benchmark), as_json)
+    batch.release(model, benchmark)
 
 
-@review.command()
+@decision
 @click.argument("benchmarks", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Approve every frozen benchmark.")
-@json_option
-@workspace_option
-def approve(workspace: Workspace, benchmarks: tuple[str, ...], everything: bool, as_json: bool) -> None:
+def approve(batch: Batch, benchmarks: tuple[str, ...], everything: bool) -> None:
     """Approve the source's current values for frozen benchmarks.
 
     \b
@@ -154,21 +153,74 @@ def approve(workspace: Workspace, benchmarks: tuple[str, ...], everything: bool,
     """
     if everything == bool(benchmarks):
         raise click.UsageError("Give either BENCHMARKS or --all.")
-    report(workspace, lambda: workspace.review.approve(*benchmarks), as_json)
+    batch.approve(*benchmarks)
 
 
-@review.command()
+@decision
 @click.argument("source")
-@json_option
-@workspace_option
-def accept_source(workspace: Workspace, source: str, as_json: bool) -> None:
+def accept_source(batch: Batch, source: str) -> None:
     """Take a SOURCE's shrunken data as the new normal.
 
     \b
     Example:
       thetaboard review accept-source bfcl
     """
-    report(workspace, lambda: workspace.review.accept_source(source), as_json)
+    batch.accept_source(source)
+
+
+@decision
+def accept_publication(batch: Batch) -> None:
+    """Publish although ranked models vanished or many scores moved.
+
+    \b
+    Example:
+      thetaboard review accept-publication
+    """
+    batch.accept_publication()
+
+
+@decision
+def major_version(batch: Batch) -> None:
+    """Start a major version of SI-IQ, with benchmarks admitted afresh.
+
+    The last index is archived with a conversion table, and history is recomputed.
+
+    \b
+    Example:
+      thetaboard review major-version
+    """
+    batch.major_version()
+
+
+@review.command()
+@click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"))
+@json_option
+@workspace_option
+def apply(workspace: Workspace, file: TextIO, as_json: bool) -> None:
+    """Make all the decisions in a FILE, with one rebuild. If one is refused, none is made.
+
+    Each line is a decision as you would type it, with or without `thetaboard review`. Lines that start with # are
+    skipped, and - is standard input.
+
+    \b
+    Example:
+      thetaboard review apply decisions.txt
+    """
+    batch = workspace.review.batch()
+    lines = [(number, line.strip()) for number, line in enumerate(file, 1)]
+    if not (lines := [(number, line) for number, line in lines if line and not line.startswith("#")]):
+        raise click.ClickException(f"{file.name} holds no decision.")
+    for number, line in lines:
+        try:
+            verb, *words = shlex.split(line.removeprefix("thetaboard review "))
+            if verb not in DECISIONS:
+                raise click.UsageError(f"A line starts with one of {', '.join(DECISIONS)}.")
+            given = review.commands[verb].make_context(verb, words).params
+            wanted = signature(DECISIONS[verb]).parameters
+            DECISIONS[verb](batch, **{name: value for name, value in given.items() if name in wanted})
+        except (ValueError, click.UsageError) as error:
+            raise click.ClickException(f"Line {number} of {file.name}: {error}") from error
+    report(workspace, batch.apply, as_json)
 
 
 @review.command()
@@ -190,34 +242,6 @@ def calibration(workspace: Workspace, accept: bool, as_json: bool) -> None:
 
 
 @review.command()
-@json_option
-@workspace_option
-def accept_publication(workspace: Workspace, as_json: bool) -> None:
-    """Publish although ranked models vanished or many scores moved.
-
-    \b
-    Example:
-      thetaboard review accept-publication
-    """
-    report(workspace, workspace.review.accept_publication, as_json)
-
-
-@review.command()
-@json_option
-@workspace_option
-def major_version(workspace: Workspace, as_json: bool) -> None:
-    """Start a major version of SI-IQ, with benchmarks admitted afresh.
-
-    The last index is archived with a conversion table, and history is recomputed.
-
-    \b
-    Example:
-      thetaboard review major-version
-    """
-    report(workspace, workspace.review.major_version, as_json)
-
-
-@review.command()
 @click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True, help="How many lines.")
 @json_option
 @workspace_option
@@ -231,10 +255,8 @@ def log(workspace: Workspace, limit: int, as_json: bool) -> None:
     emit(workspace.review.log(limit), as_json, _print_log)
 
 
-def _tell_effect(workspace: Workspace, name: str, source: str | None, as_json: bool) -> None:
+def _tell_effect(workspace: Workspace, name: str, source: str | None) -> None:
     """A decision on a mistyped name is valid, since a source may yet publish it, so its lack of effect must show."""
-    if as_json:
-        return
     [now] = workspace.resolve(name, source=source)
     say(f"{name} now matches {f'{now.model} ({now.slug})' if now.model else 'no model'}.", bold=True)
     if spellings := workspace.review.spellings(name, source=source):
@@ -246,13 +268,26 @@ def _tell_effect(workspace: Workspace, name: str, source: str | None, as_json: b
 def _print_review(waiting: Review, everything: bool) -> None:
     names = waiting.names if everything else waiting.names[:SHOWN]
     rows = [
-        (each.name, ", ".join(each.sources), each.benchmarks, ", ".join(each.suggestions), each.why) for each in names
+        (
+            each.name,
+            len(each.spellings),
+            ", ".join(each.sources),
+            each.benchmarks,
+            ", ".join(each.suggestions),
+            each.why,
+        )
+        for each in names
     ]
-    table(("Name", "Sources", ">Benchmarks", "Perhaps", "Why it waits"), rows, "Names, by their effect on the boards")
+    table(
+        ("Name", ">Spellings", "Sources", ">Benchmarks", "Perhaps", "Why it waits"),
+        rows,
+        "Names, by their effect on the boards",
+    )
     if len(names) < len(waiting.names):
         say(f"... and {len(waiting.names) - len(names)} more: add --all.")
     if names:
         say("Settle one with `thetaboard review confirm NAME MODEL`, `review reject NAME` or `review add NAME`.")
+        say("Each takes several names, and `thetaboard review apply FILE` takes a list of decisions.")
     else:
         say("No name is waiting.")
     print_waiting(waiting)

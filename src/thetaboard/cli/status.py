@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
-from thetaboard.cli.options import json_option, workspace_option
+from thetaboard.cli.options import json_option, now_option, workspace_option
 from thetaboard.cli.output import Value, emit, progress, say, score_text, table
+from thetaboard.methods.registry import METHODS
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
@@ -19,17 +22,24 @@ ALERTS_SHOWN = 10
 
 
 @click.command()
+@click.option("--check", is_flag=True, help="For monitors: exit 1 if data is stale or something needs a person.")
+@now_option
 @json_option
 @workspace_option
-def status(workspace: Workspace, as_json: bool) -> None:
+def status(workspace: Workspace, check: bool, now: datetime | None, as_json: bool) -> None:
     """Show what is failing, held or frozen, and the command that settles it.
 
     \b
     Examples:
       thetaboard status
-      thetaboard status --json
+      thetaboard status --check
     """
-    emit(workspace.status(), as_json, _print_status)
+    if not check:
+        return emit(workspace.status(), as_json, _print_status)
+    problems = workspace.check(now)
+    current = replace(workspace.status(), problems=problems)
+    emit(current, as_json, lambda _: say("\n".join(f"{p.subject}: {p.reason}" for p in problems) or "All is well."))
+    raise SystemExit(int(bool(problems)))
 
 
 def working(workspace: Workspace, work: Callable[[], Value]) -> Value:
@@ -55,15 +65,14 @@ def print_outcome(outcome: Outcome) -> None:
         say(f"Alert: {alert.subject}: {alert.reason}", err=True)
     if len(alerts) > ALERTS_SHOWN:
         say(f"{len(alerts) - ALERTS_SHOWN} more alerts are in `thetaboard review log`.", err=True)
-    version = f" {outcome.releases[-1].version}" if outcome.releases else ""
+    ranked = ", ".join(f"{METHODS[method].title} {count}" for method, count in outcome.ranked.items())
     say(
-        f"{'The site was rebuilt.' if outcome.rebuilt else 'The site is unchanged.'} "
-        f"SI-IQ{version} ranks {outcome.ranked.get('si-iq', 0)} models, "
-        f"and the domain-weighted board {outcome.ranked.get('domain-weighted', 0)}."
+        f"{'The site was rebuilt.' if outcome.rebuilt else 'The site is unchanged.'} Models ranked: {ranked or 'none'}."
     )
     counts = {
         "held results": len(outcome.held),
         "frozen benchmarks": len(outcome.frozen),
+        "stale benchmarks": len(outcome.stale),
         "names": outcome.waiting_names,
     }
     if waiting := [f"{what}: {count}" for what, count in counts.items() if count]:
@@ -72,10 +81,12 @@ def print_outcome(outcome: Outcome) -> None:
 
 
 def print_waiting(status: Status) -> None:
-    shrunk = [(source.id, source.reason, source.command) for source in status.sources if source.command]
-    table(("Source", "Why", "If the source is right"), shrunk, "Shrunken sources")
+    stale = [(each.benchmark, each.since.date(), each.reason, each.command) for each in status.stale]
+    table(("Benchmark", "Since", "Why", "If the source is right"), stale, "Stale: at their last good values")
+    dates = [(each.model, each.reason, each.command) for each in status.dates]
+    table(("Model", "Why", "If the source is right"), dates, "Held release dates")
     table(
-        ("Model", "Benchmark", ">Published", ">Held", "Since", "Why", "If the source is right"),
+        ("Model", "Benchmark", ">Published", ">Held", "Since", "Settles", "Why", "If the source is right"),
         [
             (
                 each.model,
@@ -83,6 +94,7 @@ def print_waiting(status: Status) -> None:
                 score_text(each.published),
                 score_text(each.score),
                 each.since.date(),
+                _day(each.settles),
                 each.reason,
                 each.command,
             )
@@ -91,9 +103,17 @@ def print_waiting(status: Status) -> None:
         "Held results",
     )
     table(
-        ("Benchmark", "Since", ">Values", ">Unconfirmed", "Why", "Next"),
+        ("Benchmark", "Since", "Settles", ">Values", ">Unconfirmed", "Why", "Next"),
         [
-            (each.benchmark, each.since.date(), each.changed, each.unconfirmed, each.reason, each.command)
+            (
+                each.benchmark,
+                each.since.date(),
+                _day(each.settles),
+                each.changed,
+                each.unconfirmed,
+                each.reason,
+                each.command,
+            )
             for each in status.frozen
         ],
         "Frozen benchmarks",
@@ -129,3 +149,9 @@ def _print_block(title: str, blocked: Blocked | None) -> None:
             say(f"- {why}")
         if blocked.command:
             say(f"Next: {blocked.command}")
+        if blocked.settles:
+            say(f"Otherwise it settles by {_day(blocked.settles)}.")
+
+
+def _day(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d}" if moment else "never"

@@ -5,18 +5,21 @@ A patch corrects data, a minor version recalibrates, and a major version changes
 
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from statistics import correlation, median
+from datetime import UTC, date, datetime, timedelta
+from statistics import median
 
 from msgspec.structs import replace
 
+from thetaboard.guards.plausibility import rank_correlation
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import Index, Note, Refused, State, Upstream
+from thetaboard.methods.interface import Method
 from thetaboard.methods.registry import METHODS
-from thetaboard.methods.results import chosen_table
+from thetaboard.methods.results import choose_all, chosen_table
+from thetaboard.methods.rules import SI_IQ as INDEX_RULES
 from thetaboard.methods.si_iq.board import board
 from thetaboard.methods.si_iq.calibration import calibrate
-from thetaboard.values.boards import Calibration, SiIqBoard
+from thetaboard.values.boards import Board, Calibration, SiIqBoard
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.status import Decider, Release
@@ -42,6 +45,11 @@ def index_board(state: State, table: Table | None = None) -> SiIqBoard:
     return replace(scored, left_out=tuple(left_out))
 
 
+def board_of(method: Method, state: State, table: Table, today: date) -> Board:
+    """SI-IQ's parameters are frozen between calibrations. Every other method is fitted anew."""
+    return index_board(state, table) if method.id == SI_IQ.id else method.board(table, today)
+
+
 def next_month(after: datetime) -> datetime:
     """The next 06:00 UTC on the first of a month."""
     this = after.astimezone(UTC).replace(day=1, hour=RULES.recalibration.hour, minute=0, second=0, microsecond=0)
@@ -53,10 +61,6 @@ def may_retry(state: State, refused: Refused | None, now: datetime) -> bool:
     if refused is None or any(note.reason.code == "release-patch" for note in state.notes):
         return True
     return now >= min(refused.tried + timedelta(days=RULES.recalibration.retry_days), next_month(refused.tried))
-
-
-def again(earlier: Refused | None, refused: Refused) -> Refused:
-    return replace(refused, since=earlier.since) if earlier else refused
 
 
 def patch_if_corrected(
@@ -79,13 +83,28 @@ def patch_if_corrected(
 def recalibrate_if_due(state: State, now: datetime, override: bool) -> State:
     if state.index is None:
         return _calibrate_first(state, now)
-    if now < next_month(state.index.calibrated) or not (override or may_retry(state, state.refused, now)):
+    index, calibration = state.index, state.index.calibration
+    joining, emptied = _could_join(state, calibration), _emptied(state, calibration)
+    since = (state.outdated_since or now) if state.settle_after and (joining or emptied) else None
+    state, outdated = replace(state, outdated_since=since), since is not None and state.settled(since, now)
+    monthly = now >= next_month(index.calibrated)
+    if not (monthly or outdated):
+        return replace(state, refused=None)
+    if not (override or may_retry(state, state.refused, now)):
         return state
-    state, refused = attempt(state, state, reason("release-monthly", "The monthly recalibration."), now, override)
-    return replace(state, refused=again(state.refused, refused)) if refused else state
+    if outdated and emptied:
+        with suppress(Refusal):
+            return major_version(state, index, now, "automatic")
+    why = reason("release-monthly", "The monthly recalibration.")
+    if not monthly:
+        why = reason("release-joining", "Recalibrated for {benchmarks}, which had enough models.", benchmarks=joining)
+    after, refused = attempt(state, state, why, now, override, state.refused)
+    return replace(after, refused=refused) if refused else after
 
 
-def attempt(state: State, candidate: State, why: Reason, now: datetime, override: bool) -> tuple[State, Refused | None]:
+def attempt(
+    state: State, candidate: State, why: Reason, now: datetime, override: bool, earlier: Refused | None
+) -> tuple[State, Refused | None]:
     """The candidate with a calibration of its results in force; or else the state as it was, and the refusal."""
     if state.index is None:
         return candidate, None
@@ -93,35 +112,34 @@ def attempt(state: State, candidate: State, why: Reason, now: datetime, override
     try:
         calibration = _recalibrate(state.index.calibration, table)
     except Refusal as refusal:
-        return _refuse(state, (refusal.reason,), now, overridable=False)
-    found = objections(index_board(state), board(table, calibration, ""))
-    if found and not override:
-        return _refuse(state, found, now, overridable=True)
+        return _refuse(state, (refusal.reason,), now, earlier, overridable=False)
+    found = objections(index_board(state), board(table, calibration, ""), gains_pass=bool(state.settle_after))
+    settled = bool(earlier and earlier.overridable and state.settled(earlier.since, now))
+    if found and not (override or settled):
+        return _refuse(state, found, now, earlier, overridable=True)
     index = replace(state.index, calibration=calibration, calibrated=now)
+    if found and not override:
+        lasted = reason("refusal-settled", "The refused recalibration stayed the same, and has settled.")
+        return _released(candidate.noting(Note("recalibration", lasted)), index, MINOR, why, now), None
     return _released(candidate, index, MINOR, why, now, found), None
 
 
-def objections(before: SiIqBoard, after: SiIqBoard) -> tuple[Reason, ...]:
+def objections(before: SiIqBoard, after: SiIqBoard, gains_pass: bool = False) -> tuple[Reason, ...]:
     """The checks on what a recalibration does to the board. The operator may override these, and no others."""
     old, new = ({model.slug: model.score for model in each.models if model.rank} for each in (before, after))
     shared = sorted(old.keys() & new.keys())
     rules, found = RULES.recalibration, []
-    if exceeds(abs(len(new) - len(old)), rules.ranked_change * len(old)):
+    only_gains = gains_pass and old.keys() <= new.keys()
+    if exceeds(abs(len(new) - len(old)), rules.ranked_change * len(old)) and not only_gains:
         found.append(
             reason("ranked-count", "The ranked models would go from {old} to {new}.", old=len(old), new=len(new))
         )
-    if len(shared) >= 2 and exceeds(rules.rank_correlation, agreement := rank_correlation(old, new)):
+    pairs = [(old[slug], new[slug]) for slug in shared]
+    if len(pairs) >= 2 and exceeds(rules.rank_correlation, agreement := rank_correlation(pairs)):
         found.append(reason("rank-correlation", "The rank correlation would be {value}.", value=round(agreement, 3)))
     if shared and exceeds(shift := median(abs(new[slug] - old[slug]) for slug in shared), rules.median_shift_points):
         found.append(reason("median-shift", "The median score would move by {points} points.", points=round(shift, 1)))
     return tuple(found)
-
-
-def rank_correlation(one: Mapping[str, float], other: Mapping[str, float]) -> float:
-    """Over the two or more keys that they share."""
-    shared = sorted(one.keys() & other.keys())
-    ranks = [{key: rank for rank, key in enumerate(sorted(shared, key=each.__getitem__))} for each in (one, other)]
-    return correlation([ranks[0][key] for key in shared], [ranks[1][key] for key in shared])
 
 
 def major_version(state: State, index: Index, now: datetime, by: Decider) -> State:
@@ -141,8 +159,8 @@ def _calibrate_first(state: State, now: datetime) -> State:
     except Refusal as refusal:
         if state.refused and state.refused.reasons == (refusal.reason,):
             return state
-        state, refused = _refuse(state, (refusal.reason,), now, overridable=False)
-        return replace(state, refused=again(state.refused, refused))
+        state, refused = _refuse(state, (refusal.reason,), now, state.refused, overridable=False)
+        return replace(state, refused=refused)
     return _released(state, index, MAJOR, reason("release-first", "The first calibration."), now)
 
 
@@ -168,9 +186,29 @@ def _on_reference(table: Table, old: Calibration) -> Calibration:
     return replace(new, scale=replace(new.scale, reference_rule=old.scale.reference_rule))
 
 
-def _refuse(state: State, reasons: tuple[Reason, ...], now: datetime, overridable: bool) -> tuple[State, Refused]:
+def _could_join(state: State, calibration: Calibration) -> str:
+    """The names of the benchmarks that lacked only models, have gained some, and now seem to have enough."""
+    names = []
+    for left in (each for each in calibration.left_out if each.waiting and each.id in state.in_use):
+        choices = choose_all(SI_IQ, state.benchmarks[left.id].accepted)
+        models = {model for (_, model), choice in choices.items() if choice.chosen}
+        enough = len(models) >= INDEX_RULES.models_per_benchmark and len(models) > left.models
+        if enough and len(models.intersection(calibration.scale.reference)) >= INDEX_RULES.reference_per_benchmark:
+            names.append(left.name)
+    return ", ".join(names)
+
+
+def _emptied(state: State, calibration: Calibration) -> bool:
+    """A source has retired one of the index's benchmarks, which only a major version can drop."""
+    return any(not each.accepted for key, each in state.in_use.items() if key in calibration.benchmarks)
+
+
+def _refuse(
+    state: State, reasons: tuple[Reason, ...], now: datetime, earlier: Refused | None, overridable: bool
+) -> tuple[State, Refused]:
+    since = earlier.since if earlier and earlier.overridable == overridable else now
     notes = (Note("recalibration refused", why) for why in reasons)
-    return state.noting(*notes), Refused(since=now, tried=now, reasons=reasons, overridable=overridable)
+    return state.noting(*notes), Refused(since=since, tried=now, reasons=reasons, overridable=overridable)
 
 
 def _released(
@@ -187,4 +225,4 @@ def _released(
     release = Release(version=version, at=now, reason=why, overridden=overridden)
     state = replace(state, index=replace(index, releases=(*index.releases, release)))
     notes = (Note(f"SI-IQ {version}", why, by), *(Note(f"SI-IQ {version}", each, "operator") for each in overridden))
-    return replace(state, refused=state.refused if part == PATCH else None).noting(*notes)
+    return (state if part == PATCH else replace(state, refused=None, outdated_since=None)).noting(*notes)

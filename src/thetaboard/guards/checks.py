@@ -2,23 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import partial
 from statistics import median
 from typing import get_args
 
 from msgspec import Struct
 
-from thetaboard.guards.calibration import SI_IQ, index_board
+from thetaboard.guards.calibration import SI_IQ, board_of
+from thetaboard.guards.plausibility import implausible_change, implausible_outlier, is_implausible
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import BenchmarkState, Hold, Listed, State, Upstream, by_model
-from thetaboard.methods.interface import Method
+from thetaboard.methods.interface import Method, Surprise
 from thetaboard.methods.ratings import fraction
-from thetaboard.methods.results import choose_all
-from thetaboard.methods.si_iq.ability import estimate
-from thetaboard.methods.si_iq.surprise import Predictor
-from thetaboard.values.boards import Calibration
+from thetaboard.methods.registry import configured
+from thetaboard.methods.results import choose_all, chosen_table
+from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Setting
+from thetaboard.values.tables import Model
 
 SETTINGS = get_args(Setting)
 Gap = Callable[[float, float], float]
@@ -32,6 +35,9 @@ class Change(Struct, frozen=True, kw_only=True):
     """The nearest accepted run of the same model, setting and host."""
     hold: Hold | None
     """The nearest held one."""
+    standing: Reason | None
+    """Why this very value was held. By the method's letter it stays so, even if it would pass today."""
+    settled: bool
     jump: float
     outranked: bool
     """The model scored higher at a setting that comes earlier in the fixed order, so a low score is natural."""
@@ -46,7 +52,7 @@ class Change(Struct, frozen=True, kw_only=True):
 
     @property
     def confirmed(self) -> bool:
-        return bool(self.confirmed_by) or self.replicated
+        return bool(self.confirmed_by) or self.replicated or self.settled
 
 
 def series(run: MatchedRun) -> tuple[str, Setting, str | None]:
@@ -76,7 +82,7 @@ def new_values(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
     return [run for run in listed.runs if (series(run), run.score) not in accepted and not run.run.excluded]
 
 
-def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream) -> list[Change]:
+def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream, now: datetime) -> list[Change]:
     listed = upstream[benchmark.definition.id]
     gap, holds = gap_on(benchmark, listed), {hold.run.id: hold for hold in benchmark.held}
     accepted = by_model(run for run in benchmark.accepted if not run.run.excluded)
@@ -93,6 +99,10 @@ def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream) -> l
             run=run,
             previous=previous,
             hold=hold,
+            standing=hold.reason if hold and hold.run.score == run.score and not state.settle_after else None,
+            settled=bool(
+                hold and agree(gap, run, hold.run) and state.settled(hold.first_seen, now) and not listed.stale
+            ),
             jump=gap(run.score, previous.score) if previous else _beyond(gap, run, accepted[run.model], outranked),
             outranked=outranked,
             confirmed_by=shown if old_enough and shown and agree(gap, run, shown) else None,
@@ -102,22 +112,24 @@ def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream) -> l
     return [change(run) for run in new_values(benchmark, listed)]
 
 
-def doubts(changes: Sequence[Change], state: State) -> dict[str, Reason]:
+def doubts(changes: Sequence[Change], state: State, now: datetime) -> dict[str, Reason]:
     """By run id, why some of the changes have to wait."""
-    found = {each.run.id: why for each in changes if not each.confirmed and (why := _still_held(each) or _jump(each))}
-    if not (changes and state.index):
-        return found
-    calibration, accepted = state.index.calibration, by_model(state.accepted)
-    ranked = {model.slug: model.score for model in index_board(state).models if model.rank}
-    surprise = Predictor(calibration).surprise
-    of_models = defaultdict(list)
-    for change in changes:
-        if change.benchmark in calibration.benchmarks:
+    found = {each.run.id: why for each in changes if (why := _alone(each))}
+    accepted = by_model(state.accepted)
+    for method in configured({}).values():
+        used = {key for key, each in state.in_use.items() if method.benchmark(each.definition)}
+        if not (relevant := [change for change in changes if change.benchmark in used]):
+            continue
+        table, _ = chosen_table(method, state.models, state.definitions, state.accepted)
+        board = board_of(method, state, table, now.date())
+        surprise, counted = method.surprise(board), {benchmark.id for benchmark in board.benchmarks}
+        of_models = defaultdict(list)
+        for change in (each for each in relevant if each.benchmark in counted):
             of_models[change.run.model].append(change)
-    for model, own in of_models.items():
-        while outlier := _worst_outlier(SI_IQ, surprise, accepted[model], own, found):
-            found |= outlier
-        found |= _new_leader(calibration, ranked, accepted[model], own, found)
+        for model, own in of_models.items():
+            found |= _outliers(method, surprise, accepted[model], own, found) if surprise else {}
+            if method.id == SI_IQ.id:
+                found |= _new_leader(board, accepted[model], own, found, together=not state.settle_after)
     return found
 
 
@@ -145,19 +157,17 @@ def _beyond(gap: Gap, run: MatchedRun, accepted: Sequence[MatchedRun], outranked
     return gap(run.score, min(max(run.score, lowest), max(scores)))
 
 
-def _standing(change: Change) -> Reason | None:
-    """A held value stays held until it is confirmed, even if it would pass today."""
-    return change.hold.reason if change.hold and change.hold.run.score == change.run.score else None
-
-
-def _still_held(change: Change) -> Reason | None:
-    return why if (why := _standing(change)) and not is_leader(why) else None
-
-
-def _jump(change: Change) -> Reason | None:
-    if not exceeds(change.jump, RULES.holds.jump):
+def _alone(change: Change) -> Reason | None:
+    """The doubts that need no other result of the model."""
+    if not change.replicated and (why := implausible_change(change.run, change.previous)):
+        return why
+    if change.confirmed:
         return None
-    return reason("held-jump", "The score changed by {points} points.", points=round(100 * change.jump, 1))
+    if change.standing and not is_leader(change.standing):
+        return change.standing
+    if exceeds(change.jump, RULES.holds.jump):
+        return reason("held-jump", "The score changed by {points} points.", points=round(100 * change.jump, 1))
+    return None
 
 
 def _with(accepted: Iterable[MatchedRun], new: Sequence[MatchedRun]) -> list[MatchedRun]:
@@ -170,71 +180,84 @@ def _results(method: Method, runs: Iterable[MatchedRun]) -> dict[str, float]:
     return {key: choice.chosen.score for (key, _), choice in choose_all(method, runs).items() if choice.chosen}
 
 
-def _worst_outlier(
+def _outliers(
     method: Method,
-    surprise: Callable[[Mapping[str, float], str, float], float | None],
+    surprise: Surprise,
     accepted: Sequence[MatchedRun],
     changes: Sequence[Change],
-    doubted: Collection[str],
+    doubted: Mapping[str, Reason],
 ) -> dict[str, Reason]:
-    """Only the worst, so that one wild value casts no doubt on the model's other results."""
-    passing = [change for change in changes if change.run.id not in doubted]
-    runs = _with(accepted, [change.run for change in passing])
-    results, limit = _results(method, runs), RULES.holds.outlier_deviations
+    """The worst is set aside first, so that one wild value casts no doubt on the model's other results."""
+    found: dict[str, Reason] = {}
+    while True:
+        runs = _with(accepted, [each.run for each in changes if each.run.id not in doubted.keys() | found.keys()])
+        results, far = _results(method, runs), []
+        for change in (each for each in changes if each.run.id not in found and not each.replicated):
+            alike = (run for run in runs if run.setting == change.run.setting)
+            others = _results(method, alike) if change.outranked else results
+            size, why = _outlier(change, partial(surprise, others, change.benchmark))
+            already = doubted.get(change.run.id)
+            if why and not (already and (is_implausible(already) or not is_implausible(why))):
+                far.append((is_implausible(why), size, change.run.id, why))
+        if not far:
+            return found
+        *_, worst, why = max(far)
+        found[worst] = why
 
-    def deviations(change: Change, run: MatchedRun) -> float:
-        alike = (
-            _results(method, (each for each in runs if each.setting == run.setting)) if change.outranked else results
-        )
-        return abs(surprise(alike, change.benchmark, run.score) or 0)
 
-    far = [
-        (size, change.run.id)
-        for change in passing
-        if not change.confirmed and (size := deviations(change, change.run)) > limit
-        if not (change.previous and deviations(change, change.previous) > limit)
-    ]
-    if not far:
-        return {}
-    size, worst = max(far)
-    why = reason(
+def _outlier(change: Change, surprise: Callable[[float], float | None]) -> tuple[float, Reason | None]:
+    """A changed result counts only if its previous value was not as far out."""
+
+    def deviations(score: float) -> float:
+        return surprise(score) or 0
+
+    size, previous, limit = abs(deviations(change.run.score)), change.previous, RULES.holds.outlier_deviations
+    why = implausible_outlier(change.run.score, deviations)
+    if why and not (previous and implausible_outlier(previous.score, deviations)):
+        return size, why
+    if size <= limit or change.confirmed or (previous and abs(deviations(previous.score)) > limit):
+        return size, None
+    return size, reason(
         "held-outlier",
         "It lies {deviations} standard deviations from what the model's other results predict.",
         deviations=round(size, 1),
     )
-    return {worst: why}
 
 
 def _new_leader(
-    calibration: Calibration,
-    ranked: Mapping[str, float],
-    accepted: Sequence[MatchedRun],
-    changes: Sequence[Change],
-    doubted: Collection[str],
+    board: Board, accepted: Sequence[MatchedRun], changes: Sequence[Change], doubted: Collection[str], together: bool
 ) -> dict[str, Reason]:
-    """A model without a rank that would lead by a wide margin waits until all its changes are confirmed."""
+    """A model without a rank that would lead by a wide margin waits for its changes to be confirmed.
 
-    def score(new: Sequence[MatchedRun]) -> float:
-        found = estimate(calibration, _results(SI_IQ, _with(accepted, new)))
-        return found.score if found else 0
-
+    By the method's letter they wait `together`: one that is unconfirmed or in doubt keeps all the others back.
+    """
     passing = [change for change in changes if change.run.id not in doubted]
-    runs, leads = [change.run for change in passing], None
-    if passing and ranked and runs[0].model not in ranked:
-        lead = score(runs) - max(ranked.values())
-        if exceeds(lead, RULES.holds.leader_margin_points):
-            leads = reason(
-                "held-new-leader",
-                "The model had no rank, and would lead the board by {points} points.",
-                points=round(lead, 1),
-            )
+    ranked = {model.slug: model.score for model in board.ranked}
+    if not (passing and ranked) or (passing[0].run.model in ranked and not any(each.standing for each in passing)):
+        return {}
+
+    def score(new: Iterable[MatchedRun]) -> float:
+        placed = SI_IQ.place(board, Model(slug="", name=""), _results(SI_IQ, _with(accepted, list(new))))
+        return placed.score if isinstance(placed, BoardModel) else placed.limit if placed else 0
+
+    now, leads = score(change.run for change in passing), None
+    lead = 0 if passing[0].run.model in ranked else now - max(ranked.values())
+    if exceeds(lead, RULES.holds.leader_margin_points):
+        leads = reason(
+            "held-new-leader",
+            "The model had no rank, and would lead the board by {points} points.",
+            points=round(lead, 1),
+        )
     waiting = {
         change.run.id: why
         for change in passing
-        if (why := standing if (standing := _standing(change)) and is_leader(standing) else leads)
+        if (why := change.standing if change.standing and is_leader(change.standing) else leads)
     }
-    unconfirmed = [change for change in passing if change.run.id in waiting and not change.confirmed_by]
-    if not waiting or unconfirmed or len(passing) < len(changes):
+    if not waiting:
+        return {}
+    earlier = score(change.confirmed_by or change.run for change in passing)
+    steady = not exceeds(abs(now - earlier), RULES.holds.leader_steadiness_points)
+    cleared = {change.run.id for change in passing if change.settled or (steady and change.confirmed_by)}
+    if together and not (cleared >= waiting.keys() and len(passing) == len(changes)):
         return waiting
-    earlier = score([change.confirmed_by or change.run for change in passing])
-    return waiting if exceeds(abs(score(runs) - earlier), RULES.holds.leader_steadiness_points) else {}
+    return {key: why for key, why in waiting.items() if key not in cleared}

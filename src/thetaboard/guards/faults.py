@@ -15,7 +15,13 @@ PRICES = "prices"
 
 
 def shrunk(
-    source: str, good: Snapshot, new: Snapshot, matches: Callable[[Run], bool], earlier: Sequence[Fault], now: datetime
+    source: str,
+    good: Snapshot,
+    new: Snapshot,
+    matches: Callable[[Run], bool],
+    earlier: Sequence[Fault],
+    now: datetime,
+    settle_after: timedelta | None = None,
 ) -> list[Fault]:
     """The parts that are too much smaller than in the last good snapshot, unless that has become the new normal."""
     before, after = _sizes(good, matches), _sizes(new, matches)
@@ -34,7 +40,10 @@ def shrunk(
         first = known.get(part)
         if first and first.size and not exceeds(abs(size.rows - first.size.rows), _tolerance(first.size)):
             fault = replace(first, reason=fault.reason)
-        if not (now - fault.since >= timedelta(hours=RULES.shrink.new_normal_hours) and _deleted_upstream(old, size)):
+        lasted = now - fault.since
+        normal = lasted >= timedelta(hours=RULES.shrink.new_normal_hours) and _deleted_upstream(old, size)
+        retired = settle_after and lasted >= settle_after and part not in after
+        if not (normal or retired):
             faults.append(fault)
     return faults
 

@@ -25,4 +25,5 @@ def switch_and_recalibrate(state: State, upstream: Upstream, now: datetime, over
     after = revisions.switch_ready(state, upstream, now, override)
     after = calibration.recalibrate_if_due(after, now, override)
     # A switch leaves later arrivals unchecked, and a new calibration expects other scores.
-    return after if after == state else holds.accept_or_hold(after, upstream, now)
+    unchanged = (after.benchmarks, after.index) == (state.benchmarks, state.index)
+    return after if unchanged else holds.accept_or_hold(after, upstream, now)

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from thetaboard.guards.checks import Change, changes_on, doubts, series
+from thetaboard.guards.checks import Change, Gap, agree, changes_on, doubts, gap_on, series
+from thetaboard.guards.plausibility import implausible_unit
 from thetaboard.guards.rules import RULES
 from thetaboard.guards.states import BenchmarkState, Hold, Listed, Note, State, Upstream
 from thetaboard.values.matches import MatchedRun
@@ -18,8 +19,9 @@ def follow_sources(state: State, upstream: Upstream) -> State:
     benchmarks = {key: replace(each, off=key not in upstream) for key, each in state.benchmarks.items()}
     for key, listed in upstream.items():
         if key not in benchmarks or benchmarks[key].definition.source != listed.definition.source:
-            first_data = listed.definition.source not in known
-            benchmarks[key] = BenchmarkState(definition=listed.definition, accepted=listed.runs if first_data else ())
+            empty = BenchmarkState(definition=listed.definition)
+            trusted = listed.definition.source not in known and not implausible_unit(empty, listed)
+            benchmarks[key] = replace(empty, accepted=listed.runs) if trusted else empty
     why = reason("first-data", "The source's first data has nothing to be compared with.")
     new = sorted({listed.definition.source for listed in upstream.values()} - known)
     return replace(state, benchmarks=benchmarks).noting(*(Note(source, why) for source in new))
@@ -32,9 +34,12 @@ def follow_names(state: State, upstream: Upstream, matches: Mapping[str, Matched
 
 
 def accept_or_hold(state: State, upstream: Upstream, now: datetime) -> State:
-    changes = {key: changes_on(each, state, upstream) for key, each in state.in_use.items() if not each.freeze}
-    doubted = doubts([change for of_benchmark in changes.values() for change in of_benchmark], state)
-    return state.updated(_judged(state.benchmarks[key], upstream[key], changes[key], doubted, now) for key in changes)
+    changes = {key: changes_on(each, state, upstream, now) for key, each in state.in_use.items() if not each.freeze}
+    doubted = doubts([change for of_benchmark in changes.values() for change in of_benchmark], state, now)
+    after = state.updated(_judged(state.benchmarks[key], upstream[key], changes[key], doubted, now) for key in changes)
+    # What was just accepted may have given a model its rank, or changed what its other results predict.
+    passed = sum(map(len, changes.values())) > len(doubted)
+    return accept_or_hold(after, upstream, now) if passed and doubted and state.settle_after else after
 
 
 def withdrawn(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
@@ -87,35 +92,34 @@ def _judged(
 ) -> BenchmarkState:
     waiting = [change for change in changes if change.run.id in doubted]
     passing = [change for change in changes if change.run.id not in doubted]
-    held = [_hold(change, doubted[change.run.id], listed, now) for change in waiting]
+    held = [_hold(change, doubted[change.run.id], gap_on(benchmark, listed), listed, now) for change in waiting]
     after = _without_missing(with_accepted(benchmark, listed, held), listed, now)
 
-    for model, why in {change.run.model: doubted[change.run.id] for change in waiting if not change.hold}.items():
-        after = after.noting(why, [model])
-    freed = [change for change in passing if change.hold]
     still_listed = {series(change.run) for change in changes}
-    after = (
-        after.noting(
-            reason("hold-confirmed", "The held value was confirmed."),
-            (change.run.model for change in freed if change.confirmed),
-        )
-        .noting(
-            reason("hold-outdated", "The source's new value passes the checks."),
-            (change.run.model for change in freed if not change.confirmed),
-        )
-        .noting(
-            reason("hold-withdrawn", "The source no longer lists the held value."),
-            (hold.run.model for hold in benchmark.held if series(hold.run) not in still_listed),
-        )
-    )
+    gone = reason("hold-withdrawn", "The source no longer lists the held value.")
+    lines = {
+        **{hold.run.model: gone for hold in benchmark.held if series(hold.run) not in still_listed},
+        **{change.run.model: _why_freed(change) for change in passing if change.hold},
+        **{change.run.model: doubted[change.run.id] for change in waiting if not change.hold},
+    }
+    for model, why in sorted(lines.items()):
+        after = after.noting(why, [model])
     why = reason("results-accepted", "New or changed results accepted: {count}.", count=len(passing))
     return after.noting(why) if passing else after
 
 
-def _hold(change: Change, why: Reason, listed: Listed, now: datetime) -> Hold:
-    if change.hold:
+def _why_freed(change: Change) -> Reason:
+    if change.confirmed_by or change.replicated:
+        return reason("hold-confirmed", "The held value was confirmed.")
+    if change.settled:
+        return reason("hold-settled", "The source still shows the held value, and it has settled.")
+    return reason("hold-outdated", "The source's value now passes the checks.")
+
+
+def _hold(change: Change, why: Reason, gap: Gap, listed: Listed, now: datetime) -> Hold:
+    if change.hold and agree(gap, change.run, change.hold.run):
         return replace(change.hold, run=change.run, reason=why)
-    return Hold(run=change.run, reason=why, since=now, first_seen=listed.seen)
+    return Hold(run=change.run, reason=why, since=change.hold.since if change.hold else now, first_seen=listed.seen)
 
 
 def _without_missing(benchmark: BenchmarkState, listed: Listed, now: datetime) -> BenchmarkState:

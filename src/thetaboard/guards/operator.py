@@ -25,10 +25,6 @@ def release(state: State, upstream: Upstream, model: str | None, benchmark: str 
         for key, each in state.in_use.items()
         if benchmark in (None, key) and any(model in (None, hold.run.model) for hold in each.held)
     ]
-    if not wanted:
-        raise ThetaboardError(
-            "No such result is held. `thetaboard review` lists those that are." if model else "No result is held."
-        )
     return state.updated(map(released, wanted))
 
 
@@ -50,7 +46,7 @@ def approve(state: State, upstream: Upstream, benchmarks: Collection[str]) -> St
 
 
 def accept_calibration(state: State, upstream: Upstream, now: datetime) -> State:
-    refusals = revisions.refusals(state, upstream)
+    refusals = revisions.refusals(state, upstream, now)
     if not refusals:
         raise ThetaboardError("No recalibration is waiting to be accepted.")
     if not any(each.overridable for each in refusals):
@@ -63,5 +59,6 @@ def start_major_version(state: State, upstream: Upstream, now: datetime) -> Stat
     """Takes in the revisions that are ready, since a switch that no recalibration allows has no other way in."""
     if state.index is None:
         raise ThetaboardError("SI-IQ has not been calibrated yet, so there is no version to follow.")
-    ready = [key for key, each in state.in_use.items() if each.freeze and revisions.is_ready(each, upstream[key])]
-    return calibration.major_version(revisions.switched(state, upstream, ready), state.index, now, "operator")
+    frozen = {key: each for key, each in state.in_use.items() if each.freeze}
+    ready = [key for key, each in frozen.items() if revisions.is_ready(state, each, upstream[key], now)]
+    return calibration.major_version(revisions.switched(state, upstream, ready, now), state.index, now, "operator")

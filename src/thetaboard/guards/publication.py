@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from thetaboard.guards.calibration import SI_IQ
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import Stop
 from thetaboard.values.boards import Board, BoardModel
@@ -10,30 +11,41 @@ from thetaboard.values.reasons import Reason, reason
 NAMES_SHOWN = 5
 
 
-def check(published: Board, new: Board, earlier: Stop | None, now: datetime) -> Stop | None:
+def check(
+    published: Board, new: Board, earlier: Stop | None, now: datetime, settle_after: timedelta | None = None
+) -> Stop | None:
     """Why `new` may not replace the published board, or None if it may."""
+    rules, refitted = RULES.publication, new.method != SI_IQ.id
     before, after = ({model.slug: model for model in each.models} for each in (published, new))
-    ranked = [slug for slug, model in before.items() if model.rank]
+    ranked = [model.slug for model in published.ranked]
     vanished = [slug for slug in ranked if slug not in after or after[slug].rank is None]
+    aged = {slug for slug in vanished if slug in after and _aged(before[slug], after[slug])}
+    if len(aged) < max(rules.moved_models, rules.retired_share * len(ranked)):
+        vanished, aged = [slug for slug in vanished if slug not in aged], set()
     same_inputs = {slug for slug in before.keys() & after.keys() if _inputs(before[slug]) == _inputs(after[slug])}
-    recalibrated = published.method_version.split(".")[:2] != new.method_version.split(".")[:2]
-    if recalibrated and earlier and not earlier.explained:
-        # A recalibration moves every score, which would hide the unexplained change without settling it.
-        return earlier
+    recalibrated = refitted or published.method_version.split(".")[:2] != new.method_version.split(".")[:2]
     moves = {slug: abs(after[slug].score - before[slug].score) for slug in before if slug in after and not recalibrated}
     drifted = [slug for slug, move in moves.items() if slug in same_inputs and exceeds(move, 0)]
-    rules = RULES.publication
     moved = [slug for slug in ranked if exceeds(moves.get(slug, 0), rules.move_points)]
     if len(moved) < max(rules.moved_models, rules.moved_share * len(ranked)):
         moved = []
-    affected = frozenset([*vanished, *drifted, *moved])
-    if not affected:
+
+    since = earlier.since if earlier else now
+    if settle_after and now >= since + settle_after:
         return None
-    explained = affected.isdisjoint(same_inputs)
-    since, runs, counted = earlier.since if earlier else now, 1, now
+    if earlier and not earlier.explained and recalibrated and not refitted:
+        # A recalibration moves every score, which would hide the unexplained change without settling it.
+        return earlier
+    if not (affected := frozenset([*vanished, *drifted, *moved])):
+        return None
+    # On a board that is fitted anew, anyone's results can cost a model its rank. But nothing explains a wrong clock.
+    explained = not aged if refitted else affected.isdisjoint(same_inputs)
+    runs, counted = 1, now
     if earlier and earlier.explained and affected <= earlier.affected:
+        # Left alone, a workspace that is updated once a day does not wait for six days.
+        hours = max(1, (now - earlier.counted) // timedelta(hours=1)) if settle_after else 1
         on_time = now - earlier.counted >= timedelta(minutes=rules.run_spacing_minutes)
-        runs, counted = (earlier.runs + 1, now) if on_time else (earlier.runs, earlier.counted)
+        runs, counted = (earlier.runs + hours, now) if on_time else (earlier.runs, earlier.counted)
     if explained and runs >= rules.recovery_runs:
         return None
     reasons = _reasons(*([before[slug].name for slug in slugs] for slugs in (vanished, drifted, moved)))
@@ -46,6 +58,10 @@ def check(published: Board, new: Board, earlier: Stop | None, now: datetime) -> 
         runs=runs,
         counted=counted,
     )
+
+
+def _aged(before: BoardModel, after: BoardModel) -> bool:
+    return before.released == after.released and any(why.code == "retired" for why in after.reasons)
 
 
 def _inputs(model: BoardModel) -> set[tuple[object, ...]]:

@@ -9,10 +9,11 @@ from typing import Literal
 from msgspec.structs import replace
 
 from thetaboard.guards import calibration
-from thetaboard.guards.checks import agree, gap_on, is_leader, nearest, new_values
+from thetaboard.guards.checks import agree, changes_on, doubts, gap_on, is_leader, nearest, new_values
 from thetaboard.guards.holds import withdrawn
+from thetaboard.guards.plausibility import implausible_revision, implausible_unit, is_implausible
 from thetaboard.guards.rules import RULES, exceeds
-from thetaboard.guards.states import BenchmarkState, Freeze, Listed, Refused, State, Upstream, by_model
+from thetaboard.guards.states import BenchmarkState, Freeze, Hold, Listed, Refused, State, Upstream, by_model
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Definition
@@ -30,7 +31,7 @@ def switch_ready(state: State, upstream: Upstream, now: datetime, override: bool
     keys = [
         key
         for key, each in state.in_use.items()
-        if each.freeze and is_ready(each, upstream[key])
+        if each.freeze and is_ready(state, each, upstream[key], now)
         if override or calibration.may_retry(state, each.freeze.refused, now)
     ]
     if not keys:
@@ -68,45 +69,71 @@ def unconfirmed(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
     ]
 
 
-def is_ready(benchmark: BenchmarkState, listed: Listed) -> bool:
-    """A new definition needs the operator. New values need the operator or a later snapshot."""
-    if benchmark.freeze and benchmark.freeze.kind == "definition":
-        return _approved(benchmark, listed)
-    return not unconfirmed(benchmark, listed)
+def implausible(benchmark: BenchmarkState, listed: Listed) -> Reason | None:
+    before, after = _results(benchmark.accepted), _results(listed.runs)
+    shared = {result: (before[result], after[result]) for result in before.keys() & after.keys()}
+    moved = [shared[result] for result in _rescored(benchmark, listed, RULES.revisions.change)]
+    return implausible_unit(benchmark, listed) or implausible_revision(moved, list(shared.values()))
 
 
-def refusals(state: State, upstream: Upstream) -> list[Refused]:
+def is_ready(state: State, benchmark: BenchmarkState, listed: Listed, now: datetime) -> bool:
+    """A later snapshot can confirm new values, but not a new definition."""
+    freeze = benchmark.freeze
+    if freeze is None or _approved(benchmark, listed):
+        return True
+    confirmed = freeze.kind == "revision" and not unconfirmed(benchmark, listed)
+    return (confirmed or (state.settled(freeze.since, now) and not listed.stale)) and not implausible(benchmark, listed)
+
+
+def refusals(state: State, upstream: Upstream, now: datetime) -> list[Refused]:
     """The recalibrations that are being refused: those of switches that are ready, and the monthly one."""
-    ready = (each.freeze for key, each in state.in_use.items() if each.freeze and is_ready(each, upstream[key]))
+    ready = (
+        each.freeze for key, each in state.in_use.items() if each.freeze and is_ready(state, each, upstream[key], now)
+    )
     return [refused for refused in (*(freeze.refused for freeze in ready), state.refused) if refused]
 
 
-def switched(state: State, upstream: Upstream, keys: Sequence[str]) -> State:
-    """With the revised values. Smaller changes, later arrivals and held leaders are checked as usual afterwards."""
+def switched(state: State, upstream: Upstream, keys: Sequence[str], now: datetime) -> State:
+    """With the revised values. Smaller changes, later arrivals and held leaders are checked as usual afterwards.
+
+    A value that is implausible by itself is held, unless the operator approved it.
+    """
     leaders = {hold.run.model for each in state.in_use.values() for hold in each.held if is_leader(hold.reason)}
+    unapproved = (key for key in keys if not _approved(state.benchmarks[key], upstream[key]))
+    changes = [change for key in unapproved for change in changes_on(state.benchmarks[key], state, upstream, now)]
+    slips = {key: why for key, why in doubts(changes, state, now).items() if is_implausible(why)}
 
     def switch(benchmark: BenchmarkState, listed: Listed) -> BenchmarkState:
-        waiting = leaders - {run.model for run in benchmark.accepted}
+        held = [
+            Hold(run=run, reason=slips[run.id], since=now, first_seen=listed.seen)
+            for run in listed.runs
+            if run.id in slips
+        ]
+        waiting = (leaders - {run.model for run in benchmark.accepted}) | {hold.run.model for hold in held}
         new = [run for run in revised(benchmark, listed) if run.model not in waiting]
         replaced = {run.model for run in new} | _leaving(benchmark, listed)
         accepted = (*new, *(run for run in benchmark.accepted if run.model not in replaced))
         why = reason("benchmark-switched", "Switched to the source's revised values.")
-        return BenchmarkState(definition=listed.definition, accepted=accepted).noting(why)
+        if unconfirmed(benchmark, listed):
+            why = reason("revision-settled", "The source still shows the revised values, and they have settled.")
+        return BenchmarkState(definition=listed.definition, accepted=accepted, held=tuple(held)).noting(why)
 
     return state.updated(switch(state.benchmarks[key], upstream[key]) for key in keys)
 
 
 def _switch(state: State, upstream: Upstream, keys: Sequence[str], now: datetime, override: bool) -> State:
-    after = switched(state, upstream, keys)
+    after = switched(state, upstream, keys, now)
     calibrated = state.index.calibration.benchmarks if state.index else {}
     if not (names := ", ".join(calibrated[key].name for key in keys if key in calibrated)):
         return after
     why = reason("release-revision", "Recalibrated with the revised {benchmarks}.", benchmarks=names)
-    state, refused = calibration.attempt(state, after, why, now, override)
+    freezes = {key: freeze for key in keys if (freeze := state.benchmarks[key].freeze)}
+    earlier = min((each.refused for each in freezes.values() if each.refused), key=lambda r: r.since, default=None)
+    state, refused = calibration.attempt(state, after, why, now, override, earlier)
     return state.updated(
-        replace(each, freeze=replace(each.freeze, refused=calibration.again(each.freeze.refused, refused)))
-        for key in keys
-        if refused and (each := state.benchmarks[key]).freeze
+        replace(state.benchmarks[key], freeze=replace(freeze, refused=refused))
+        for key, freeze in freezes.items()
+        if refused
     )
 
 
@@ -115,9 +142,10 @@ def _watched(benchmark: BenchmarkState, listed: Listed, now: datetime) -> Benchm
     if benchmark.accepted and (why := _redefinition(benchmark.definition, listed.definition)):
         return benchmark if freeze and freeze.reason == why else _frozen(benchmark, listed, "definition", why, now)
     benchmark = replace(benchmark, definition=listed.definition)
-    if freeze and freeze.kind == "revision" and _rescored(benchmark, listed, RULES.revisions.change):
+    slip = implausible_unit(benchmark, listed)
+    if freeze and freeze.kind == "revision" and (slip or _rescored(benchmark, listed, RULES.revisions.change)):
         return benchmark
-    if why := _revision(benchmark, listed):
+    if why := _revision(benchmark, listed) or slip:
         return _frozen(benchmark, listed, "revision", why, now)
     why = reason("freeze-withdrawn", "The source went back to the published values.")
     return replace(benchmark, freeze=None).noting(why) if freeze else benchmark

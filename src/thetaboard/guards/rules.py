@@ -49,6 +49,15 @@ class PublicationRules(_Section, frozen=True):
     move_points: float
     moved_models: int
     moved_share: float
+    retired_share: float
+
+
+class ImplausibleRules(_Section, frozen=True):
+    deviations: float
+    level_ratio: float
+    rank_correlation: float
+    date_days: int
+    slip_expected: float
 
 
 class Rules(_Section, frozen=True):
@@ -57,6 +66,7 @@ class Rules(_Section, frozen=True):
     revisions: RevisionRules
     recalibration: RecalibrationRules
     publication: PublicationRules
+    implausible: ImplausibleRules
 
 
 RULES = data.load("guards.toml", Rules)

@@ -1,9 +1,12 @@
 """Every state that the guards know, and every way from one to another.
 
+"It settles" means that it has lasted for `State.settle_after`. Nothing implausible (plausibility.py) settles, and no
+later snapshot confirms it.
+
 A run (holds.py, with the tests in checks.py)
     listed     -> accepted    it passes the checks, or it is its source's first data
-    listed     -> held        it jumps, is an outlier, or belongs to a new leader
-    held       -> accepted    a later snapshot or another evaluator confirms it, or the operator releases it
+    listed     -> held        it jumps, is an outlier, is implausible, or belongs to a new leader
+    held       -> accepted    a later snapshot or another evaluator confirms it; it settles; the operator releases it
     held       -> (gone)      the source withdraws it
     accepted   -> (gone)      an accepted run replaces it
     accepted   -> missing     the source no longer lists it, and it has not merely expired
@@ -11,25 +14,28 @@ A run (holds.py, with the tests in checks.py)
     accepted  <-> set aside   its name stops matching its model, or matches it again
 
 A benchmark (revisions.py)
-    open       -> frozen      its source re-scores many results at once, or redefines it
-    frozen     -> open        the source goes back; or the new values are confirmed or approved, and it switches
+    open       -> frozen      its source re-scores many results at once, redefines it, or gives fractions for percent
+    frozen     -> open        the source goes back; or it switches, once confirmed, settled or approved
 
 A source, or one part of it (faults.py)
-    good       -> at fault    it cannot be fetched or read, or it shrinks. Its last good data stays, and no timer runs
-    at fault   -> good        it can be read again; or the smaller size lasts, or the operator accepts it
+    good       -> at fault    it cannot be read, shrinks or is gone. Its last good data stays, and no timer runs
+    at fault   -> good        it can be read again; the smaller size lasts; its absence settles; the operator accepts
+
+A release date (plausibility.py)
+    believed  <-> held        it is in the future or has moved far, until that ends or the operator releases it
 
 SI-IQ's calibration (calibration.py)
-    in force   -> replaced    monthly, at a switch, or by a major version
-    in force   -> refused     the new one fails a check. It is tried again daily, or the operator accepts it
+    in force   -> replaced    monthly; at a switch; once a benchmark's joining or leaving settles; by the operator
+    in force   -> refused     the new one fails a check. It is tried daily, until it settles or the operator accepts it
 
 Publication (publication.py)
     flowing    -> stopped     ranked models vanish, or scores move without cause
-    stopped    -> flowing     the cause goes; or changed inputs explain it for long enough; or the operator accepts it
+    stopped    -> flowing     the cause goes; changed inputs explain it for six hours; it settles; the operator accepts
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Self
 
 from msgspec import Struct
@@ -38,7 +44,7 @@ from msgspec.structs import replace
 from thetaboard.values.boards import Calibration
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason
-from thetaboard.values.sources import Definition
+from thetaboard.values.sources import Definition, Version
 from thetaboard.values.status import Decider, Release
 from thetaboard.values.tables import Model
 
@@ -56,7 +62,7 @@ class Hold(Struct, frozen=True, kw_only=True):
     reason: Reason
     since: datetime
     first_seen: datetime
-    """When the snapshot that brought the value was first seen. No earlier one can confirm it."""
+    """When the snapshot that brought this value was first seen. No earlier one can confirm it."""
 
 
 class Refused(Struct, frozen=True, kw_only=True):
@@ -119,8 +125,18 @@ class State(Struct, frozen=True, kw_only=True):
     index: Index | None = None
     refused: Refused | None = None
     """The first or the monthly calibration, while it is being refused."""
+    outdated_since: datetime | None = None
+    """Since when a benchmark could have joined the index, or has had nothing to give it."""
+    settle_after: timedelta | None = None
+    """The workspace's setting. With none, section 8 of the method holds to the letter."""
     notes: tuple[Note, ...] = ()
     """What was decided since the state was read."""
+
+    def settles(self, since: datetime) -> datetime | None:
+        return since + self.settle_after if self.settle_after else None
+
+    def settled(self, since: datetime, now: datetime) -> bool:
+        return self.settle_after is not None and now >= since + self.settle_after
 
     @property
     def in_use(self) -> dict[str, BenchmarkState]:
@@ -169,6 +185,12 @@ class Listed(Struct, frozen=True, kw_only=True):
 
 Upstream = Mapping[str, Listed]
 """By benchmark, for the sources that are switched on."""
+
+
+class HeldDate(Struct, frozen=True):
+    version: Version
+    """As listed."""
+    reason: Reason
 
 
 class Size(Struct, frozen=True):

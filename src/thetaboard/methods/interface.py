@@ -27,6 +27,8 @@ Parameters = Any
 """Whatever a method's `fit` gives its `score`."""
 Rescoring = Callable[[Collection[str]], Mapping[str, float]]
 """From the ids of some benchmarks to the scores without them, by slug and on any scale that keeps the order."""
+Surprise = Callable[[Mapping[str, float], str, float], float | None]
+"""From a model's results, a benchmark and a score on it, to the standard deviations by which that is too high."""
 
 
 class Method(ABC):
@@ -69,6 +71,10 @@ class Method(ABC):
     def disagreements(self, board: Its, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
         """Those of one model's results that its others contradict."""
         return ()
+
+    def surprise(self, board: Its) -> Surprise | None:
+        """For the guards' outlier test, if the method can predict a result."""
+        return None
 
     def board(self, table: Table, today: date) -> Board:
         """Fits and scores. If the table cannot be fitted, the board is empty and says why."""

@@ -104,6 +104,7 @@ class Record:
             declared={each.id: each for each in declared},
             benchmarks=self._benchmarks(update),
             index=next((replace(each, releases=releases) for each in calibrations), None),
+            outdated_since=next((typed(row["since"], datetime) for row in self._rows("outdated_index", update)), None),
             refused=next(iter(facts("refusals", Refused, update)), None),
         )
 
@@ -212,6 +213,7 @@ class Record:
         keep("freezes", ({"benchmark": key, **asdict(each.freeze)} for key, each in benchmarks if each.freeze))
         keep("calibrations", [asdict(state.index)] if state.index else [])
         keep("releases", map(asdict, state.index.releases if state.index else ()))
+        keep("outdated_index", [{"since": state.outdated_since}] if state.outdated_since else [])
         keep("refusals", [asdict(state.refused)] if state.refused else [])
 
 

@@ -46,6 +46,7 @@ CREATE TABLE freezes (
 );
 CREATE TABLE calibrations (calibration JSON TEXT, calibrated TEXT, reference_chosen TEXT, added INTEGER, ended INTEGER);
 CREATE TABLE releases (version TEXT, at TEXT, reason JSON TEXT, overridden JSON TEXT, added INTEGER, ended INTEGER);
+CREATE TABLE outdated_index (since TEXT, added INTEGER, ended INTEGER);
 CREATE TABLE refusals (since TEXT, tried TEXT, reasons JSON TEXT, overridable INTEGER, added INTEGER, ended INTEGER);
 CREATE TABLE stops (
     method TEXT, reasons JSON TEXT, affected JSON TEXT, explained INTEGER, since TEXT, runs INTEGER, counted TEXT,

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thetaboard.guards.calibration import SI_IQ, index_board
+from thetaboard.guards.calibration import board_of
 from thetaboard.guards.states import State
 from thetaboard.methods.interface import Method
 from thetaboard.methods.registry import configured
@@ -34,8 +34,7 @@ def score(state: State, settings: Settings, today: date, weights: Mapping[str, f
     choices, tables, boards = {}, {}, {}
     for key, method in methods.items():
         tables[key], choices[key] = chosen_table(method, state.models, definitions, accepted)
-        # SI-IQ's parameters are frozen between calibrations. Every other method is fitted anew.
-        board = index_board(state, tables[key]) if key == SI_IQ.id else method.board(tables[key], today)
+        board = board_of(method, state, tables[key], today)
         used = {state.benchmarks[each.id].definition.source for each in board.benchmarks} | state.catalogued_by
         credits = tuple(reader.source.credit for reader in settings.readers if reader.source.id in used)
         boards[key] = replace(board, credits=credits, simulated=settings.demo)

@@ -1,16 +1,14 @@
-"""Matching each run to a model and reading it again, and listing the names that match none."""
+"""Matching each run to a model and reading it again."""
 
-import shlex
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from thetaboard.guards.plausibility import believed_dates
 from thetaboard.guards.rules import RULES
-from thetaboard.guards.states import EarlierSnapshot, Listed
+from thetaboard.guards.states import EarlierSnapshot, HeldDate, Listed
 from thetaboard.identity.catalogue import Catalogue, build_catalogue
 from thetaboard.identity.explanations import is_vouched
 from thetaboard.identity.resolver import Resolver
@@ -21,7 +19,6 @@ from thetaboard.reread import Claim, reread
 from thetaboard.update.settings import Settings
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason
-from thetaboard.values.reports import WaitingName
 from thetaboard.values.sources import Definition, Run, Snapshot, supersedes
 
 
@@ -32,6 +29,7 @@ class Matched(Struct, frozen=True, kw_only=True):
     rejected: dict[str, Reason]
     """By id, the listed ones that were found wrong on re-reading."""
     upstream: dict[str, Listed]
+    dates: list[HeldDate]
 
 
 def in_use(facts: Facts, settings: Settings) -> dict[str, Snapshot]:
@@ -39,20 +37,23 @@ def in_use(facts: Facts, settings: Settings) -> dict[str, Snapshot]:
     return {source: facts.snapshots[source] for source in settings.active if source in facts.snapshots}
 
 
-def resolver_for(facts: Facts, settings: Settings) -> tuple[Catalogue, Resolver]:
-    versions = [version for snapshot in in_use(facts, settings).values() for version in snapshot.versions]
+def resolver_for(facts: Facts, settings: Settings, now: datetime) -> tuple[Catalogue, Resolver, list[HeldDate]]:
+    listed = [version for snapshot in in_use(facts, settings).values() for version in snapshot.versions]
+    versions, held = believed_dates(listed, facts.catalogue, now.date())
     catalogue = build_catalogue([*versions, *facts.added], facts.catalogue)
-    return catalogue, Resolver(catalogue, facts.decisions)
+    return catalogue, Resolver(catalogue, facts.decisions), held
 
 
 def match(record: Record, facts: Facts, settings: Settings, now: datetime) -> tuple[Facts, Matched]:
     """The facts with today's catalogue and declared benchmarks, and the runs as the guards take them."""
-    catalogue, resolver = resolver_for(facts, settings)
+    catalogue, resolver, dates = resolver_for(facts, settings, now)
     declared = {definition.id: definition for reader in settings.readers for definition in reader.definitions}
     snapshots, benchmarks = in_use(facts, settings), facts.state.benchmarks
     listing = frozenset(source for source, snapshot in snapshots.items() if snapshot.versions)
     state = replace(facts.state, models=catalogue.models, catalogued_by=listing, declared=declared)
-    facts = replace(facts, catalogue=catalogue, state=state)
+    facts = replace(
+        facts, catalogue=catalogue, state=replace(state, settle_after=settings.config.guards.settle_after())
+    )
 
     listed = _matched(resolver, ((run_id(run), run) for snapshot in snapshots.values() for run in snapshot.runs))
     stored = {run.id: run for each in benchmarks.values() for run in (*each.set_aside, *each.accepted)}
@@ -74,7 +75,7 @@ def match(record: Record, facts: Facts, settings: Settings, now: datetime) -> tu
         own = [runs[key] for key, run in listed.items() if run.run.source == source]
         upstream |= _listed(record, facts, settings, source, own, rejected, resolver, now)
     rejected = {key: why for key, why in rejected.items() if key in listed}
-    return facts, Matched(resolver=resolver, runs=runs, rejected=rejected, upstream=upstream)
+    return facts, Matched(resolver=resolver, runs=runs, rejected=rejected, upstream=upstream, dates=dates)
 
 
 def _matched(resolver: Resolver, runs: Iterable[tuple[str, Run]]) -> dict[str, MatchedRun]:
@@ -130,37 +131,3 @@ def _listed(
         )
 
     return {key: listed(key, each) for key, each in ({key: known[key].definition for key in known} | current).items()}
-
-
-def waiting_runs(snapshots: Iterable[Snapshot], resolver: Resolver) -> dict[str, list[Run]]:
-    by_name = defaultdict(list)
-    for snapshot in snapshots:
-        for run in snapshot.runs:
-            if resolver.match(run).waiting and not run.excluded:
-                by_name[run.name].append(run)
-    return by_name
-
-
-def waiting_names(snapshots: Collection[Snapshot], resolver: Resolver) -> tuple[WaitingName, ...]:
-    """Those that would change the boards most come first."""
-    scores = {
-        definition.id: sorted(run.score for run in snapshot.runs if run.benchmark == definition.id)
-        for snapshot in snapshots
-        for definition in snapshot.definitions
-        if definition.scored
-    }
-    names = (_waiting(name, runs, scores, resolver) for name, runs in waiting_runs(snapshots, resolver).items())
-    return tuple(sorted(names, key=lambda waiting: (-waiting.impact, waiting.name)))
-
-
-def _waiting(name: str, runs: list[Run], scores: Mapping[str, list[float]], resolver: Resolver) -> WaitingName:
-    best = {run.benchmark: run.score for run in sorted(runs, key=lambda run: run.score) if run.benchmark in scores}
-    return WaitingName(
-        name=name,
-        sources=tuple(sorted({run.source for run in runs})),
-        benchmarks=len(best),
-        impact=sum(0.5 + bisect_left(scores[key], score) / len(scores[key]) for key, score in best.items()),
-        why=resolver.match(runs[0]).why,
-        suggestions=resolver.suggest(name, runs[0].source),
-        command=f"thetaboard review confirm -- {shlex.quote(name)} MODEL",
-    )

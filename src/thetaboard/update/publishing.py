@@ -61,9 +61,8 @@ def guard_boards(
     earlier = {stop.method: stop for stop in facts.stops if stop.method}
     before = published_boards(record, settings)
     found = (
-        publication_guard.check(before[key], scored.boards[key], earlier.get(key), now)
-        for key in before
-        if key == SI_IQ.id
+        publication_guard.check(board, scored.boards[key], earlier.get(key), now, scored.state.settle_after)
+        for key, board in before.items()
     )
     # What the operator has just decided explains its own effect, but not a stop that was there before.
     stops = tuple(
@@ -92,7 +91,7 @@ def publish(
     record.write(facts, now.date())
     superseded = archive_files(database, archive, fetched, facts, now)
     write_log(database, facts.state.notes, now)
-    raise_alerts(database, report.troubles(facts, matched, settings, now), now)
+    raise_alerts(database, [*report.problems(facts, matched, settings, now), *report.rejections(matched)], now)
     status = report.status(facts, matched, settings, now)
     if not facts.state.accepted and database.publication() is None:
         finish(database, settings, status, now, rebuilt=False)
@@ -130,7 +129,9 @@ def restore_cache(database: Database, settings: Settings, now: datetime) -> Publ
     record, unchecked = Record(database), replace_field(settings, config=replace(settings.config, checker=None))
     stored = record.read()
     facts, matched = match(record, stored, unchecked, now)
-    facts = replace(facts, state=follow_sources(stored.state, matched.upstream))
+    facts = replace(
+        facts, state=follow_sources(replace(stored.state, settle_after=facts.state.settle_after), matched.upstream)
+    )
     status = database.cached("status", Status) or report.status(facts, matched, settings, now)
     database.cache("status", status)
     if (scored := published(record, settings)) is None:
@@ -172,6 +173,8 @@ def _replace_site(
     }
     replaced = record.replaced_snapshots(now - timedelta(hours=RULES.holds.confirmation_hours))
     due, stamp = report.next_due(facts.state, matched.upstream, scored.boards, replaced, now), _stamp(publication)
+    if matched.dates:
+        due = min(due, now + timedelta(days=1))
     database.cache("up-to-date", UpToDate(inputs_digest(settings, failures), due, stamp))
     if stamp == stamp_of(site) and intact(site):
         return finish(database, settings, status, now, rebuilt=False)
@@ -186,7 +189,7 @@ def _replace_site(
 
 
 def _keep_site(record: Record, stops: tuple[Stop, ...], status: Status, settings: Settings, now: datetime) -> Outcome:
-    database, blocked = record.database, report.stopped_publication(stops)
+    database, blocked = record.database, report.stopped_publication(stops, settings.config.guards.settle_after())
     database.keep("stops", map(asdict, stops))
     database.cache("up-to-date", None)
     raise_alerts(database, [(Note("site", blocked.reasons[0]), blocked.since)] if blocked else [], now)

@@ -6,15 +6,26 @@ from datetime import UTC, datetime, time, timedelta
 from thetaboard.guards import revisions
 from thetaboard.guards.calibration import next_month
 from thetaboard.guards.checks import nearest
+from thetaboard.guards.plausibility import is_implausible
 from thetaboard.guards.rules import RULES
-from thetaboard.guards.states import Note, Refused, State, Stop, Upstream, by_model
+from thetaboard.guards.states import Fault, Note, Refused, State, Stop, Upstream, by_model
 from thetaboard.methods.registry import METHODS
 from thetaboard.record.facts import Facts
-from thetaboard.update.matching import Matched, in_use, waiting_runs
+from thetaboard.update.matching import Matched, in_use
 from thetaboard.update.settings import Settings
+from thetaboard.update.waiting_names import waiting_runs
 from thetaboard.values.boards import Board
 from thetaboard.values.reasons import reason
-from thetaboard.values.status import Blocked, FrozenStatus, HeldStatus, SourceStatus, StaleStatus, Status
+from thetaboard.values.status import (
+    Blocked,
+    DateStatus,
+    FrozenStatus,
+    HeldStatus,
+    Problem,
+    SourceStatus,
+    StaleStatus,
+    Status,
+)
 
 Trouble = tuple[Note, object]
 """An alert, and what stays the same for as long as its cause lasts."""
@@ -26,25 +37,30 @@ def status(facts: Facts, matched: Matched, settings: Settings, now: datetime) ->
         checked=now,
         sources=tuple(_sources(facts, settings)),
         held=tuple(held(state, matched.upstream)),
-        frozen=tuple(frozen(state, matched.upstream)),
+        frozen=tuple(frozen(state, matched.upstream, now)),
         stale=tuple(
-            StaleStatus(source=fault.source, benchmark=fault.part, since=fault.since, reason=fault.reason)
-            for fault in facts.faults
-            if fault.part and fault.source in settings.active and not fault.size
+            StaleStatus(
+                source=each.source, benchmark=each.part, since=each.since, reason=each.reason, command=_accept(each)
+            )
+            for each in facts.faults
+            if each.part and each.source in settings.active
         ),
-        calibration=refused_calibration(state, matched.upstream),
-        publication=stopped_publication(facts.stops),
+        dates=tuple(_dates(facts, matched)),
+        problems=tuple(Problem(note.subject, note.reason) for note, _ in problems(facts, matched, settings, now)),
+        calibration=refused_calibration(state, matched.upstream, now),
+        publication=stopped_publication(facts.stops, state.settle_after),
         waiting_names=len(waiting_runs(in_use(facts, settings).values(), matched.resolver)),
         releases=state.index.releases if state.index else (),
     )
 
 
 def held(state: State, upstream: Upstream) -> Iterator[HeldStatus]:
-    """One line for each model and benchmark, with its highest held score."""
+    """One line for each model and benchmark, with its highest held score, or an implausible one."""
     for key, benchmark in state.in_use.items():
         holds, accepted = {hold.run.id: hold for hold in benchmark.held}, by_model(benchmark.accepted)
         for slug, runs in sorted(by_model(hold.run for hold in benchmark.held).items()):
-            run = max(runs, key=lambda run: run.score)
+            run = max(runs, key=lambda run: (is_implausible(holds[run.id].reason), run.score))
+            hold = holds[run.id]
             published = nearest(run, accepted[slug]) or max(accepted[slug], key=lambda run: run.score, default=None)
             yield HeldStatus(
                 source=benchmark.definition.source,
@@ -54,68 +70,92 @@ def held(state: State, upstream: Upstream) -> Iterator[HeldStatus]:
                 score=run.score,
                 published=published.score if published else None,
                 since=min(holds[each.id].since for each in runs),
-                reason=holds[run.id].reason,
+                settles=None if is_implausible(hold.reason) else state.settles(hold.first_seen),
+                reason=hold.reason,
                 command=f"thetaboard review release {slug} {key}",
             )
 
 
-def frozen(state: State, upstream: Upstream) -> Iterator[FrozenStatus]:
+def frozen(state: State, upstream: Upstream, now: datetime) -> Iterator[FrozenStatus]:
     for key, benchmark in state.in_use.items():
         if freeze := benchmark.freeze:
-            refused = freeze.refused if revisions.is_ready(benchmark, upstream[key]) else None
+            refused = freeze.refused if revisions.is_ready(state, benchmark, upstream[key], now) else None
+            implausible = revisions.implausible(benchmark, upstream[key])
             yield FrozenStatus(
                 source=benchmark.definition.source,
                 benchmark=key,
                 since=freeze.since,
+                settles=None if implausible else state.settles(freeze.since),
                 changed=len(by_model(revisions.revised(benchmark, upstream[key]))),
                 unconfirmed=len(by_model(revisions.unconfirmed(benchmark, upstream[key]))),
-                reason=freeze.reason,
+                reason=implausible or freeze.reason,
                 command=_way_out(refused) if refused else f"thetaboard review approve {key}",
             )
 
 
-def refused_calibration(state: State, upstream: Upstream) -> Blocked | None:
+def refused_calibration(state: State, upstream: Upstream, now: datetime) -> Blocked | None:
     """One that the operator can accept comes first."""
-    refused = max(revisions.refusals(state, upstream), key=lambda each: each.overridable, default=None)
-    command = _way_out(refused) if refused and state.index else None
-    return Blocked(since=refused.since, reasons=refused.reasons, command=command) if refused else None
-
-
-def stopped_publication(stops: Collection[Stop]) -> Blocked | None:
-    if not stops:
+    refused = max(revisions.refusals(state, upstream, now), key=lambda each: each.overridable, default=None)
+    if refused is None:
         return None
     return Blocked(
-        since=min(stop.since for stop in stops),
-        reasons=tuple(why for stop in stops for why in stop.reasons),
-        command="thetaboard review accept-publication" if all(stop.method for stop in stops) else None,
+        since=refused.since,
+        settles=state.settles(refused.since) if refused.overridable else None,
+        reasons=refused.reasons,
+        command=_way_out(refused) if state.index else None,
     )
 
 
-def troubles(facts: Facts, matched: Matched, settings: Settings, now: datetime) -> Iterator[Trouble]:
-    """Everything but a stopped publication that deserves an alert now."""
+def stopped_publication(stops: Collection[Stop], settle_after: timedelta | None) -> Blocked | None:
+    if not stops:
+        return None
+    since, overridable = min(stop.since for stop in stops), all(stop.method for stop in stops)
+    return Blocked(
+        since=since,
+        settles=since + settle_after if settle_after and overridable else None,
+        reasons=tuple(why for stop in stops for why in stop.reasons),
+        command="thetaboard review accept-publication" if overridable else None,
+    )
+
+
+def problems(facts: Facts, matched: Matched, settings: Settings, now: datetime) -> Iterator[Trouble]:
+    """All that is out of date or needs a person, but a stopped publication."""
     failing = {fault.source for fault in facts.faults if fault.part is None}
     for fault in facts.faults:
         if fault.source in settings.active and not (fault.part and fault.source in failing):
             yield Note(" / ".join(filter(None, [fault.source, fault.part])), fault.reason), fault.since
+    for each in matched.dates:
+        yield Note(each.version.group, each.reason), each.version.released
+    yield from needing_a_person(facts.state, matched.upstream, now)
+
+
+def rejections(matched: Matched) -> Iterator[Trouble]:
     for key, why in matched.rejected.items():
         run = matched.runs[key]
         yield Note(f"{run.run.benchmark} / {run.model}", why), run.score
-    yield from overdue(facts.state, matched.upstream, now)
 
 
-def overdue(state: State, upstream: Upstream, now: datetime) -> Iterator[Trouble]:
+def needing_a_person(state: State, upstream: Upstream, now: datetime) -> Iterator[Trouble]:
+    """What will settle by itself needs nobody, though a new definition is always worth a look."""
     for hold in held(state, upstream):
-        if now - hold.since >= timedelta(days=(days := RULES.holds.alert_days)):
+        subject, days = f"{hold.benchmark} / {hold.slug}", RULES.holds.alert_days
+        if is_implausible(hold.reason):
+            yield Note(subject, hold.reason), (hold.since, "implausible")
+        elif not hold.settles and now - hold.since >= timedelta(days=days):
             why = reason("hold-overdue", "Held for {days} days, and no snapshot has confirmed it.", days=days)
-            yield Note(f"{hold.benchmark} / {hold.slug}", why), hold.since
-    for key, benchmark in state.in_use.items():
-        if (freeze := benchmark.freeze) and freeze.kind == "definition":
-            yield Note(key, freeze.reason), freeze.since
-        elif freeze and now - freeze.since >= timedelta(days=(days := RULES.revisions.alert_days)):
+            yield Note(subject, why), hold.since
+    for freeze in frozen(state, upstream, now):
+        days = RULES.revisions.alert_days
+        if is_implausible(freeze.reason):
+            yield Note(freeze.benchmark, freeze.reason), (freeze.since, "implausible")
+        elif freeze.reason.code == "frozen-definition":
+            yield Note(freeze.benchmark, freeze.reason), freeze.since
+        elif not freeze.settles and now - freeze.since >= timedelta(days=days):
             why = reason("freeze-overdue", "Frozen for {days} days, and not yet switched.", days=days)
-            yield Note(key, why), freeze.since
-    for refused in revisions.refusals(state, upstream):
-        yield Note("recalibration", refused.reasons[0]), refused.since
+            yield Note(freeze.benchmark, why), freeze.since
+    for refused in revisions.refusals(state, upstream, now):
+        if not (refused.overridable and state.settle_after):
+            yield Note("recalibration", refused.reasons[0]), refused.since
 
 
 def next_due(
@@ -128,14 +168,29 @@ def next_due(
     hours, days = timedelta(hours=1), timedelta(days=1)
     expiries = filter(None, (METHODS[key].expiry(board, now.date()) for key, board in boards.items()))
     moments = [next_month(now), *(datetime.combine(day, time(), UTC) for day in expiries)]
-    moments += [each.tried + RULES.recalibration.retry_days * days for each in revisions.refusals(state, upstream)]
+    moments += [each.tried + RULES.recalibration.retry_days * days for each in revisions.refusals(state, upstream, now)]
     if any(each.held or each.freeze for each in state.in_use.values()):
         moments += [seen + RULES.holds.confirmation_hours * hours for seen in replaced]
     for benchmark in state.in_use.values():
         moments += [since + RULES.holds.removal_hours * hours for since in benchmark.missing.values()]
         moments += [hold.since + RULES.holds.alert_days * days for hold in benchmark.held]
         moments += [benchmark.freeze.since + RULES.revisions.alert_days * days] if benchmark.freeze else []
+    waits = [hold.first_seen for each in state.in_use.values() for hold in each.held]
+    waits += [each.freeze.since for each in state.in_use.values() if each.freeze]
+    moments += filter(None, map(state.settles, filter(None, [*waits, state.outdated_since])))
     return min(moment for moment in moments if moment > now)
+
+
+def _accept(fault: Fault) -> str | None:
+    return f"thetaboard review accept-source {fault.source}" if fault.size else None
+
+
+def _dates(facts: Facts, matched: Matched) -> Iterator[DateStatus]:
+    slugs = {version.id: slug for slug, versions in facts.catalogue.versions.items() for version in versions}
+    for each in matched.dates:
+        slug, moved = slugs.get(each.version.id), each.reason.code == "implausible-date"
+        command = f"thetaboard review release {slug}" if slug and moved else None
+        yield DateStatus(model=each.version.group, reason=each.reason, command=command)
 
 
 def _way_out(refused: Refused) -> str:
@@ -147,7 +202,8 @@ def _sources(facts: Facts, settings: Settings) -> Iterator[SourceStatus]:
     for reader in settings.readers:
         source, off = reader.source.id, settings.off(reader)
         faults = [fault for fault in facts.faults if fault.source == source and not off]
-        why = off or next((fault.reason for fault in faults if fault.part is None), None)
+        # A file that cannot be read or is gone is only stale. One that lost rows fails its source, as in the method.
+        why = off or next((each.reason for each in faults if each.part is None or (each.size and each.size.rows)), None)
         snapshot = snapshots.get(source)
         yield SourceStatus(
             id=source,
@@ -157,5 +213,5 @@ def _sources(facts: Facts, settings: Settings) -> Iterator[SourceStatus]:
             changed=facts.receipts[source].seen if snapshot else None,
             runs=len(snapshot.runs) if snapshot else 0,
             notices=snapshot.notices if snapshot else (),
-            command=f"thetaboard review accept-source {source}" if any(fault.size for fault in faults) else None,
+            command=next(filter(None, map(_accept, faults)), None),
         )

@@ -1,16 +1,26 @@
-"""One update, from the sources to the site; and one decision of the operator's.
+"""One update, from the sources to the site; and the decisions of the operator.
 
 The steps after the fetch are imported late, since most updates find nothing new and end without them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+
+from msgspec import Struct
 
 from thetaboard.guards.states import State, Upstream
 from thetaboard.record.facts import Facts, Record
 from thetaboard.update import fetch, outcome
 from thetaboard.update.settings import Progress, Settings
 from thetaboard.values.reports import Outcome
+
+
+class Action(Struct, frozen=True, kw_only=True):
+    """A decision of the operator's: on names and sources before the matching, or on results after the guards."""
+
+    on_facts: Callable[[Facts, Record, datetime], Facts] = lambda facts, *_: facts
+    on_state: Callable[[State, Upstream, datetime], State] = lambda state, *_: state
+    accepts_publication: bool = False
 
 
 def update(record: Record, settings: Settings, mirror: str | None, now: datetime, progress: Progress) -> Outcome:
@@ -35,22 +45,21 @@ def update(record: Record, settings: Settings, mirror: str | None, now: datetime
     return publishing.publish(record, facts, fetched, matched, scored, settings, now, progress)
 
 
-def decide(
-    record: Record,
-    facts: Facts,
-    decision: Callable[[State, Upstream, datetime], State],
-    settings: Settings,
-    now: datetime,
-    progress: Progress,
-    accept_publication: bool = False,
-) -> Outcome:
-    """`facts` are the record's, with any decision on names or sources. `decision` is one on results."""
-    from thetaboard.guards.guard import guard, switch_and_recalibrate
+def decide(record: Record, actions: Sequence[Action], settings: Settings, now: datetime, progress: Progress) -> Outcome:
+    """The same steps on the data of the last update, with the operator's decisions in their places."""
+    from thetaboard.guards.guard import guard
     from thetaboard.update import boards, matching, publishing
 
     progress("Checking results and scoring")
+    facts = record.read()
+    for action in actions:
+        facts = action.on_facts(facts, record, now)
     facts, matched = matching.match(record, facts, settings, now)
-    state = decision(guard(facts.state, matched.upstream, matched.runs, now), matched.upstream, now)
-    scored = boards.score(switch_and_recalibrate(state, matched.upstream, now), settings, now.date())
-    facts = publishing.guard_boards(record, facts, scored, settings, now, "operator", accept_publication)
+    state = guard(facts.state, matched.upstream, matched.runs, now)
+    for action in actions:
+        if (after := action.on_state(state, matched.upstream, now)) is not state:
+            state = guard(after, matched.upstream, matched.runs, now)
+    scored = boards.score(state, settings, now.date())
+    accept = any(action.accepts_publication for action in actions)
+    facts = publishing.guard_boards(record, facts, scored, settings, now, "operator", accept)
     return publishing.publish(record, facts, {}, matched, scored, settings, now, progress)

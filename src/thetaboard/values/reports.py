@@ -32,6 +32,8 @@ class Resolution(Struct, frozen=True, kw_only=True):
 
 class WaitingName(Struct, frozen=True, kw_only=True):
     name: str
+    spellings: tuple[str, ...]
+    """All that a decision on `name` covers."""
     sources: tuple[str, ...]
     benchmarks: int
     impact: float

@@ -31,6 +31,8 @@ class HeldStatus(Struct, frozen=True, kw_only=True):
     score: float
     published: float | None
     since: datetime
+    settles: datetime | None = None
+    """When it is accepted if nothing else happens. The same goes for a freeze and a refusal."""
     reason: Reason
     command: str
 
@@ -39,6 +41,7 @@ class FrozenStatus(Struct, frozen=True, kw_only=True):
     source: str
     benchmark: str
     since: datetime
+    settles: datetime | None = None
     changed: int
     unconfirmed: int
     reason: Reason
@@ -55,10 +58,26 @@ class StaleStatus(Struct, frozen=True, kw_only=True):
     command: str | None = None
 
 
+class DateStatus(Struct, frozen=True, kw_only=True):
+    """A release date that is not believed."""
+
+    model: str
+    reason: Reason
+    command: str | None = None
+
+
+class Problem(Struct, frozen=True):
+    """Something that is out of date, or needs a person."""
+
+    subject: str
+    reason: Reason
+
+
 class Blocked(Struct, frozen=True, kw_only=True):
     """A refused recalibration or a stopped publication."""
 
     since: datetime
+    settles: datetime | None = None
     reasons: tuple[Reason, ...]
     command: str | None = None
 
@@ -89,6 +108,8 @@ class Status(Struct, frozen=True, kw_only=True):
     held: tuple[HeldStatus, ...] = ()
     frozen: tuple[FrozenStatus, ...] = ()
     stale: tuple[StaleStatus, ...] = ()
+    dates: tuple[DateStatus, ...] = ()
+    problems: tuple[Problem, ...] = ()
     calibration: Blocked | None = None
     publication: Blocked | None = None
     waiting_names: int = 0

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from thetaboard.methods.domain_weighted.choice import choose
 from thetaboard.methods.domain_weighted.display import WeightedDisplay
-from thetaboard.methods.interface import Method, Rescoring
+from thetaboard.methods.interface import Method, Rescoring, Surprise
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import Bounded, Disagreement, WeightedBoard, WeightedModel
 from thetaboard.values.matches import Choice, MatchedRun
@@ -66,6 +66,11 @@ class DomainWeighted(Method):
         from thetaboard.methods.domain_weighted.board import disagreements
 
         return disagreements(board, scores)
+
+    def surprise(self, board: WeightedBoard) -> Surprise:
+        from thetaboard.methods.domain_weighted.surprise import Predictor
+
+        return Predictor(board).surprise
 
     def own_board(self, own: OwnTable, today: date) -> WeightedBoard:
         from thetaboard.methods.domain_weighted.own_table import own_board

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from thetaboard.methods.interface import Method, Rescoring
+from thetaboard.methods.interface import Method, Rescoring, Surprise
 from thetaboard.methods.si_iq.choice import choose
 from thetaboard.methods.si_iq.display import SiIqDisplay
 from thetaboard.values.accuracy import IndexChecks
@@ -52,6 +52,12 @@ class SiIq(Method):
         from thetaboard.methods.si_iq.board import disagreements
 
         return disagreements(board, scores)
+
+    def surprise(self, board: SiIqBoard) -> Surprise | None:
+        from thetaboard.methods.si_iq.board import calibration_of
+        from thetaboard.methods.si_iq.surprise import Predictor
+
+        return Predictor(calibration_of(board)).surprise if board.calibration else None
 
     def own_board(self, own: OwnTable, today: date) -> SiIqBoard:
         from thetaboard.methods.si_iq.own_table import own_board

@@ -1,0 +1,160 @@
+"""What the operator can decide, whether at once or gathered into one batch."""
+
+from abc import ABC, abstractmethod
+from datetime import date, datetime
+from functools import partial
+from typing import Generic, TypeVar
+
+from msgspec.structs import replace
+
+from thetaboard.api.stored import StoredWorkspace
+from thetaboard.guards import operator
+from thetaboard.guards.plausibility import believed_dates
+from thetaboard.guards.states import Note, State, Upstream
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.identity.lookup import find_model
+from thetaboard.identity.resolver import Resolver
+from thetaboard.record.facts import Facts, Receipt, Record
+from thetaboard.update.intake import with_snapshot
+from thetaboard.update.steps import Action
+from thetaboard.values.matches import NameDecision
+from thetaboard.values.names import MAX_NAME
+from thetaboard.values.reasons import Reason, ThetaboardError, reason
+from thetaboard.values.sources import Setting, Snapshot, Version
+
+Result = TypeVar("Result")
+
+
+class Decisions(ABC, Generic[Result]):
+    def __init__(self, workspace: StoredWorkspace) -> None:
+        self._workspace = workspace
+
+    @abstractmethod
+    def _decide(self, action: Action) -> Result: ...
+
+    def confirm(self, name: str, model: str, *, source: str | None = None, setting: Setting | None = None) -> Result:
+        def confirmed(facts: Facts, record: Record, now: datetime) -> Facts:
+            found = find_model(facts.catalogue.models, model)
+            decision = NameDecision(name=_checked(name), source=source, model=found.slug, setting=setting)
+            return _decided(facts, decision, reason("operator-confirmed", "Confirmed as {model}.", model=found.name))
+
+        self._workspace.require_source(source)
+        return self._decide(Action(on_facts=confirmed))
+
+    def reject(self, name: str, *, source: str | None = None) -> Result:
+        self._workspace.require_source(source)
+        decision = NameDecision(name=_checked(name), source=source, model=None)
+        why = reason("operator-rejected", "Rejected: it matches no model.")
+        return self._decide(Action(on_facts=lambda facts, *_: _decided(facts, decision, why)))
+
+    def add(
+        self, name: str, *, developer: str | None = None, released: date | None = None, open_weights: bool | None = None
+    ) -> Result:
+        """Adds a model that the catalogue does not list yet."""
+        version = Version(id=name, group=name, released=released, developer=developer, open_weights=open_weights)
+        return self._decide(Action(on_facts=lambda facts, *_: _added(facts, version)))
+
+    def undo(self, name: str) -> Result:
+        """Takes back `confirm`, `reject` or `add`."""
+        return self._decide(Action(on_facts=lambda facts, *_: _undone(facts, name)))
+
+    def release(self, model: str | None = None, benchmark: str | None = None) -> Result:
+        """Accepts held values: all of them, or a model's, or one. Without a benchmark, moved release dates too."""
+
+        def dates(facts: Facts, record: Record, now: datetime) -> Facts:
+            return facts if benchmark else _with_listed_dates(facts, model, now)
+
+        def results(state: State, upstream: Upstream, now: datetime) -> State:
+            slug = model and find_model(state.models, model).slug
+            after = operator.release(state, upstream, slug, benchmark)
+            if after == state and not any(note.reason.code == "date-released" for note in state.notes):
+                advice = "No such result is held. `thetaboard review` lists those that are."
+                raise ThetaboardError(advice if model else "No result is held.")
+            return after
+
+        return self._decide(Action(on_facts=dates, on_state=results))
+
+    def approve(self, *benchmarks: str) -> Result:
+        """Approves the current values of these frozen benchmarks, or of all."""
+        return self._decide(Action(on_state=lambda state, upstream, _: operator.approve(state, upstream, benchmarks)))
+
+    def accept_source(self, source: str) -> Result:
+        """Takes a source's shrunken snapshot as the new normal."""
+        return self._decide(Action(on_facts=partial(_with_smaller, source)))
+
+    def accept_calibration(self) -> Result:
+        return self._decide(Action(on_state=operator.accept_calibration))
+
+    def accept_publication(self) -> Result:
+        """Publishes although ranked models vanished or many scores moved."""
+        return self._decide(Action(on_facts=lambda facts, *_: _stopped(facts), accepts_publication=True))
+
+    def major_version(self) -> Result:
+        """Calibrates afresh, archives the last index, and writes a conversion table."""
+        return self._decide(Action(on_state=operator.start_major_version, accepts_publication=True))
+
+
+def _decided(facts: Facts, new: NameDecision, why: Reason) -> Facts:
+    others = (each for each in facts.decisions if (each.name, each.source) != (new.name, new.source))
+    return _noted(replace(facts, decisions=(*others, new)), new.name, why)
+
+
+def _added(facts: Facts, version: Version) -> Facts:
+    known = facts.catalogue
+    if slug := Resolver(known, facts.decisions).resolve(_checked(version.id)).model:
+        raise ThetaboardError(f"The catalogue has this model already, as {known.models[slug].name} ({slug}).")
+    # A later decision of the same batch may name the new model.
+    catalogue = build_catalogue([*(row for rows in known.versions.values() for row in rows), version], known)
+    why = reason("operator-added", "Added to the catalogue.")
+    return _noted(replace(facts, added=(*facts.added, version), catalogue=catalogue), version.id, why)
+
+
+def _undone(facts: Facts, name: str) -> Facts:
+    wanted = name.strip().casefold()
+    decisions = tuple(each for each in facts.decisions if each.name.casefold() != wanted)
+    added = tuple(each for each in facts.added if each.id.strip().casefold() != wanted)
+    if (decisions, added) == (facts.decisions, facts.added):
+        decided = ", ".join([*(each.name for each in decisions), *(each.id for each in added)])
+        raise ThetaboardError(f"There is no decision on {name}. Decided so far: {decided or 'nothing'}.")
+    why = reason("operator-undid", "The decision on this name was undone.")
+    return _noted(replace(facts, decisions=decisions, added=added), name, why)
+
+
+def _with_listed_dates(facts: Facts, model: str | None, now: datetime) -> Facts:
+    """With the moved dates of one model, or of all, as the known ones. A date in the future is never taken."""
+    known, listed = facts.catalogue, [row for snapshot in facts.snapshots.values() for row in snapshot.versions]
+    _, held = believed_dates(listed, known, now.date())
+    moved = {each.version.id: each.version for each in held if each.reason.code == "implausible-date"}
+    for slug in [find_model(known.models, model).slug] if model else known.models:
+        if any(row.id in moved for row in known.versions[slug]):
+            versions = {slug: tuple(moved.get(row.id, row) for row in known.versions[slug])}
+            facts = replace(facts, catalogue=replace(known, versions=facts.catalogue.versions | versions))
+            facts = _noted(facts, slug, reason("date-released", "The new release date was accepted."))
+    return facts
+
+
+def _with_smaller(source: str, facts: Facts, record: Record, now: datetime) -> Facts:
+    smaller = record.database.cached(f"shrunk/{source}", tuple[Receipt, Snapshot])
+    if not (smaller and any(fault.source == source and fault.size for fault in facts.faults)):
+        raise ThetaboardError(f"No smaller snapshot of {source} is waiting. `thetaboard status` shows each source.")
+    why = reason("smaller-accepted", "The smaller data is the new normal.")
+    return with_snapshot(_noted(facts, source, why), *smaller, (), now)
+
+
+def _stopped(facts: Facts) -> Facts:
+    if not facts.stops:
+        raise ThetaboardError("Publication is not stopped.")
+    for stop in facts.stops:
+        if stop.method is None:
+            raise ThetaboardError(f"This stop cannot be overridden: {stop.reasons[0]}")
+    return facts
+
+
+def _noted(facts: Facts, subject: str, why: Reason) -> Facts:
+    return replace(facts, state=facts.state.noting(Note(subject, why, "operator")))
+
+
+def _checked(name: str) -> str:
+    if not 0 < len(name.strip()) <= MAX_NAME:
+        raise ThetaboardError(f"A name has from 1 to {MAX_NAME} characters.")
+    return name.strip()

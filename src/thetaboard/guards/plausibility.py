@@ -1,0 +1,114 @@
+"""What no repetition and no waiting makes believable. It needs the operator, or another evaluator's run."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from statistics import StatisticsError, correlation, fmean
+
+from msgspec.structs import replace
+
+from thetaboard.guards.rules import RULES, exceeds
+from thetaboard.guards.states import BenchmarkState, HeldDate, Listed
+from thetaboard.identity.catalogue import Catalogue
+from thetaboard.values.matches import MatchedRun
+from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.sources import Version
+
+ONE_PERCENT = 0.01
+TIME_ZONES = timedelta(days=1)
+
+
+def is_implausible(why: Reason) -> bool:
+    return why.code.startswith("implausible-")
+
+
+def implausible_change(run: MatchedRun, previous: MatchedRun | None) -> Reason | None:
+    if previous and run.score == 0 < previous.score:
+        return reason("implausible-zero", "The score fell to exactly 0, as when a run crashes.")
+    if previous and exceeds(previous.score - run.score, RULES.holds.jump) and _tenfold(previous.score, run.score):
+        return reason("implausible-tenfold", "The score fell to a tenth of what it was, or less.")
+    return None
+
+
+def implausible_outlier(score: float, surprise: Callable[[float], float]) -> Reason | None:
+    """`surprise` gives the standard deviations by which a score lies above what the model's other results predict."""
+    if abs(size := surprise(score)) > RULES.implausible.deviations:
+        return reason(
+            "implausible-outlier",
+            "It lies {deviations} standard deviations from what the model's other results predict, too far to believe.",
+            deviations=round(abs(size), 1),
+        )
+    # Near the floor a result is so uncertain that no slip could be many deviations out.
+    if score <= ONE_PERCENT and surprise(RULES.implausible.slip_expected) < 0:
+        return reason("implausible-floor", "It is 1% or less, where the model's other results predict far more.")
+    return None
+
+
+def implausible_unit(benchmark: BenchmarkState, listed: Listed) -> Reason | None:
+    """Unless the accepted values are as small, which the operator has then approved."""
+
+    def tiny(runs: Sequence[MatchedRun]) -> bool:
+        return bool(runs) and all(run.score <= ONE_PERCENT for run in runs)
+
+    if listed.definition.layout.unit == "percent" and tiny(listed.runs) and not tiny(benchmark.accepted):
+        return reason("implausible-unit", "No percentage is above 1, so they are probably fractions.")
+    return None
+
+
+def implausible_revision(
+    rescored: Sequence[tuple[float, float]], shared: Sequence[tuple[float, float]]
+) -> Reason | None:
+    """Both are pairs of an old and a new result: those that moved, and all."""
+    if len(rescored) < RULES.revisions.results:
+        return None
+    if _tenfold(*map(fmean, zip(*rescored, strict=True))):
+        return reason("implausible-level", "The re-scored results changed tenfold or more.")
+    if (agreement := rank_correlation(shared)) < RULES.implausible.rank_correlation:
+        return reason(
+            "implausible-order",
+            "The new results are in another order: their rank correlation with the old ones is {value}.",
+            value=round(agreement, 2),
+        )
+    return None
+
+
+def believed_dates(versions: Sequence[Version], known: Catalogue, today: date) -> tuple[list[Version], list[HeldDate]]:
+    """The catalogue's rows, where a release date in the future or far from the known one gives way to the known one."""
+    before = {version.id: (slug, version.released) for slug, rows in known.versions.items() for version in rows}
+    by_name = {model.name: model for model in known.models.values()}
+    limit, believed, held = timedelta(days=RULES.implausible.date_days), [], []
+    for version in versions:
+        model, new = by_name.get(version.group), version.released
+        old = before[version.id][1] if version.id in before else None
+        old = old if old and old <= today + TIME_ZONES else None
+        # A version without a known date can only move its model's release back.
+        first = model.released if model and not old else None
+        if new and new > today + TIME_ZONES:
+            why = reason("implausible-future", "The release date {day} is in the future.", day=str(new))
+        elif new and ((old and abs(new - old) > limit) or (first and first - new > limit)):
+            why = reason(
+                "implausible-date", "The release date moved from {old} to {new}.", old=str(old or first), new=str(new)
+            )
+        else:
+            believed.append(version)
+            continue
+        believed.append(replace(version, released=old))
+        held.append(HeldDate(version, why))
+    return believed, held
+
+
+def rank_correlation(pairs: Sequence[tuple[float, float]]) -> float:
+    """Spearman's, with ties at their mean rank. It is 0 if either side is all one value."""
+    try:
+        return correlation(*map(_ranks, zip(*pairs, strict=True)))
+    except StatisticsError:
+        return 0.0
+
+
+def _ranks(values: Sequence[float]) -> list[float]:
+    ordered = sorted(values)
+    return [(bisect_left(ordered, value) + bisect_right(ordered, value)) / 2 for value in values]
+
+
+def _tenfold(one: float, other: float) -> bool:
+    return max(one, other) >= RULES.implausible.level_ratio * min(one, other)

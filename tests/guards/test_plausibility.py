@@ -1,0 +1,122 @@
+"""What is implausible never settles, by time or by repetition, and alerts at once."""
+
+from datetime import date
+
+import pytest
+
+from tests.guards.worlds import MODELS, START, World, calibrated, definition
+from thetaboard.guards.plausibility import believed_dates, rank_correlation
+from thetaboard.identity.catalogue import build_catalogue
+from thetaboard.values.sources import Version
+
+TODAY = date(2026, 3, 1)
+
+
+@pytest.fixture(params=["left alone", "to the letter"])
+def world(request):
+    return calibrated().left_alone() if request.param == "left alone" else calibrated()
+
+
+def stays(world, benchmark, source="lab"):
+    """The alerts, if the accepted values outlast repetition and a year."""
+    before, alerts = world.accepted(benchmark), world.after(hours=1).alerts()
+    assert world.confirm(source).after(days=400).confirm(source).accepted(benchmark) == before
+    return alerts
+
+
+@pytest.mark.parametrize(
+    ("score", "code"), [(0, "implausible-zero"), (0.05, "implausible-tenfold"), (0.11, "implausible-outlier")]
+)
+def test_a_crashed_run_is_never_published_and_the_rest_of_its_source_flows(world, score, code):
+    world.add("top", 3.5)
+    world.after(hours=1).release().publish("math", {"top": score, "m01": world.listed["math"]["m01"] + 0.004})
+    assert world.after(hours=1).accepted("math")["m01"] == world.listed["math"]["m01"]
+    assert stays(world, "math") == [("math / top", code)]
+    assert world.release("top").accepted("math")["top"] == score
+
+
+@pytest.mark.parametrize(("deviations", "settles"), [(7.99, True), (8.01, False)])
+def test_a_new_result_beyond_eight_deviations_is_never_confirmed(world, deviations, settles):
+    world.add("new", -2, ["quiz", "chess", "code"])
+    world.publish("math", {"new": world.after(hours=1).score_at(deviations, "new", "math")})
+    assert ("math" in world.after(hours=1).confirm("lab").results("new")) == settles
+
+
+def test_a_fraction_typed_for_a_percentage_is_caught_even_below_chance():
+    world = World()
+    world.definitions["quiz"] = definition("quiz", "lab", "knowledge", chance=0.15)
+    world.at(START).add("new", 1, ["math", "chess", "code"])
+    world.after(hours=1).publish("quiz", {"new": 0.0065})
+    assert stays(world, "quiz") == [("quiz / new", "implausible-floor")]
+
+
+def test_another_evaluators_run_bears_an_implausible_value_out(world):
+    world.publish("quiz", {"m39": 0.03})
+    assert world.after(hours=1).held()
+    world.publish("quiz-again", {"m39": 0.04})
+    assert world.after(hours=1).accepted("quiz")["m39"] == 0.03
+
+
+@pytest.mark.parametrize(
+    ("revise", "code"),
+    [
+        (lambda score: score / 100, "implausible-level"),
+        (lambda score: score / 10, "implausible-level"),
+        (lambda score: 1 - score, "implausible-order"),
+        (lambda score: 0.5, "implausible-order"),
+    ],
+)
+def test_a_revision_to_another_level_or_order_needs_the_operator(world, revise, code):
+    world.publish("essay", {model: revise(score) for model, score in world.listed["essay"].items()})
+    assert stays(world, "essay", "school") == [("essay", code)]
+    assert world.approve("essay").accepted("essay") == world.listed["essay"]
+
+
+def test_a_slip_within_a_sound_revision_is_held_and_the_rest_switches(world):
+    before = world.accepted("math")["m30"]
+    world.shift("math", MODELS, 0.03)
+    world.publish("math", {"m30": 0})
+    assert world.after(hours=1).confirm("lab").accepted("math") == world.listed["math"] | {"m30": before}
+    assert (world.held(), world.frozen()) == ({("math", "m30"): "implausible-zero"}, {})
+
+
+def test_fractions_for_percent_are_kept_out_of_a_sources_first_data():
+    world = World().left_alone()
+    world.definitions["essay"] = definition("essay", "school", unit="percent")
+    sound = world.listed["essay"]
+    world.publish("essay", {model: score / 100 for model, score in sound.items()})
+    assert stays(world.at(START), "essay", "school") == [("essay", "implausible-unit")]
+    assert world.accepted("essay") == {}
+    assert world.copy().approve().after(days=1).accepted("essay") == world.listed["essay"]
+    world.publish("essay", sound)
+    assert world.after(hours=1).accepted("essay") == sound
+
+
+@pytest.mark.parametrize(
+    ("listed", "believed", "code"),
+    [
+        (date(2026, 1, 30), date(2026, 1, 30), None),
+        (date(2026, 1, 31), date(2025, 12, 1), "implausible-date"),
+        (date(2015, 12, 1), date(2025, 12, 1), "implausible-date"),
+        (date(2062, 12, 1), date(2025, 12, 1), "implausible-future"),
+    ],
+)
+def test_a_release_date_may_move_by_sixty_days(listed, believed, code):
+    known = build_catalogue([Version(id="orla-1", group="Orla 1", released=date(2025, 12, 1))], None)
+    [version], held = believed_dates([Version(id="orla-1", group="Orla 1", released=listed)], known, TODAY)
+    assert (version.released, [each.reason.code for each in held]) == (believed, [code] if code else [])
+
+
+def test_a_new_version_neither_comes_from_the_future_nor_ages_its_model():
+    first = Version(id="orla-1", group="Orla 1", released=date(2025, 12, 1))
+    new = [
+        Version(id="orla-1-preview", group="Orla 1", released=date(2015, 12, 1)),
+        Version(id="orla-1-0228", group="Orla 1", released=date(2026, 2, 28)),
+        Version(id="orla-2", group="Orla 2", released=date(2062, 1, 1)),
+    ]
+    believed, _ = believed_dates([first, *new], build_catalogue([first], None), TODAY)
+    assert [each.released for each in believed[1:]] == [None, date(2026, 2, 28), None]
+
+
+def test_ties_share_their_rank():
+    assert rank_correlation([(1, 5), (2, 5), (3, 7), (4, 7)]) == pytest.approx(2 / 5**0.5)
