@@ -45,7 +45,7 @@ def init(workspace: Workspace, public: bool, as_json: bool) -> None:
 def publish(workspace: Workspace, destination: Path, as_json: bool) -> None:
     """Copy out the site, if all its data may be made public.
 
-    DIR must be new, empty, or an earlier copy, which is replaced whole.
+    DIR must be new or an earlier copy. Files that thetaboard did not write, such as .git, stay.
 
     \b
     Example:
