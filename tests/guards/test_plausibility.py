@@ -50,6 +50,13 @@ def test_a_fraction_typed_for_a_percentage_is_caught_even_below_chance():
     assert stays(world, "quiz") == [("quiz / new", "implausible-floor")]
 
 
+@pytest.mark.parametrize(("score", "alerts"), [(0.0006, [("essay / new", "implausible-tenfold")]), (0.006, [])])
+def test_a_small_score_may_fall_tenfold_but_not_a_hundredfold(world, score, alerts):
+    world.publish("essay", {"new": 0.06})
+    world.after(hours=1).publish("essay", {"new": score})
+    assert world.after(hours=1).alerts() == alerts
+
+
 def test_another_evaluators_run_bears_an_implausible_value_out(world):
     world.publish("quiz", {"m39": 0.03})
     assert world.after(hours=1).held()

@@ -20,7 +20,7 @@ import pytest
 from tests.conftest import require
 from tests.update.test_durability import in_child, needs_fork, on_each_write
 from tests.world import World
-from thetaboard import Workspace, verify_site
+from thetaboard import ThetaboardError, Workspace, verify_site
 from thetaboard.record.archive import Archive
 from thetaboard.record.facts import Record
 from thetaboard.values.status import Status
@@ -201,3 +201,20 @@ def test_what_the_release_stored_of_an_own_source_is_not_published(troubled, tmp
     assert leaks(tmp_path / "www") == leaks(site) == [False, False]
     troubled.workspace.review.accept_publication()
     assert leaks(site) == [False, False]
+
+
+def test_a_damaged_board_is_derived_again_and_a_damaged_ledger_is_named(troubled):
+    def damage(document):
+        with closing(sqlite3.connect(troubled.workspace.home.database)) as database, database:
+            database.execute("UPDATE documents SET json = '{\"cut' WHERE name = ?", (document,))
+
+    home = troubled.workspace.home
+    old, backup = stored(home.folder), home.database.read_bytes()
+    damage("ledger")
+    damaged = home.database.read_bytes()
+    with pytest.raises(ThetaboardError, match=r"is damaged.*Restore"):
+        troubled.workspace.board()
+    assert home.database.read_bytes() == damaged
+    home.database.write_bytes(backup)
+    damage("domain-weighted")
+    assert same_board(troubled.workspace, "domain-weighted", old)

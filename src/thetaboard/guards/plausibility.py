@@ -23,9 +23,13 @@ def is_implausible(why: Reason) -> bool:
 
 
 def implausible_change(run: MatchedRun, previous: MatchedRun | None) -> Reason | None:
-    if previous and run.score == 0 < previous.score:
+    if previous is None or run.score >= previous.score:
+        return None
+    if run.score == 0:
         return reason("implausible-zero", "The score fell to exactly 0, as when a run crashes.")
-    if previous and exceeds(previous.score - run.score, RULES.holds.jump) and _tenfold(previous.score, run.score):
+    # Small scores can fall tenfold by chance, but hardly a hundredfold.
+    large = exceeds(previous.score - run.score, RULES.holds.jump)
+    if previous.score / run.score >= RULES.implausible.level_ratio * (1 if large else 10):
         return reason("implausible-tenfold", "The score fell to a tenth of what it was, or less.")
     return None
 
@@ -61,7 +65,8 @@ def implausible_revision(
     """Both are pairs of an old and a new result: those that moved, and all."""
     if len(rescored) < RULES.revisions.results:
         return None
-    if _tenfold(*map(fmean, zip(*rescored, strict=True))):
+    lower, higher = sorted(map(fmean, zip(*rescored, strict=True)))
+    if higher >= RULES.implausible.level_ratio * lower:
         return reason("implausible-level", "The re-scored results changed tenfold or more.")
     if (agreement := rank_correlation(shared)) < RULES.implausible.rank_correlation:
         return reason(
@@ -108,7 +113,3 @@ def rank_correlation(pairs: Sequence[tuple[float, float]]) -> float:
 def _ranks(values: Sequence[float]) -> list[float]:
     ordered = sorted(values)
     return [(bisect_left(ordered, value) + bisect_right(ordered, value)) / 2 for value in values]
-
-
-def _tenfold(one: float, other: float) -> bool:
-    return max(one, other) >= RULES.implausible.level_ratio * min(one, other)

@@ -43,7 +43,7 @@ class Home:
                 yield database
         except sqlite3.OperationalError as error:
             raise ThetaboardError(f"Cannot use {self.database}: {error}. What it held before is unchanged.") from error
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:
             raise self._damaged(f"is damaged ({error})") from error
 
     @contextmanager

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,19 @@ from thetaboard.values.tables import Model
 Json = dict[str, Any]
 
 OLD_TABLES = ("documents", "runs", "files", "history", "log")
+DERIVED = [
+    "si-iq",
+    "domain-weighted",
+    "tables",
+    "models",
+    "prices",
+    "run-summaries",
+    "readings",
+    "fractions",
+    "forecasts",
+    "accuracy",
+]
+"""Damage to these documents loses nothing."""
 
 
 def from_schema_1(database: Database) -> None:
@@ -36,7 +50,10 @@ def from_schema_1(database: Database) -> None:
     for table in OLD_TABLES:
         database.execute(f"DROP TABLE {table}")
     database.create_tables()
-    documents = {name: msgspec.json.decode(json) for name, json in old["documents"]}
+    documents = {}
+    for name, json in old["documents"]:
+        with suppress(msgspec.DecodeError) if name in DERIVED else nullcontext():
+            documents[name] = msgspec.json.decode(json)
     _copy_log(database, old["log"])
     database.execute_many("INSERT INTO history VALUES (?, ?, ?, ?, ?, 0)", old["history"])
     database.append("news", reversed(documents.get("news", [])))
@@ -74,8 +91,9 @@ def _copy_state(record: Record, documents: Json, stored_runs: list[Any], files: 
         numbers = to_ranges(record.runs.store(shown, now.date()))
         receipt = replace(facts.receipts[source], digest=digest, seen=seen)
         database.keep("snapshots", [asdict(receipt) | {"runs": numbers, "failed": {}}])
-    if "si-iq" in documents:
-        record.write(replace(facts, state=old.published(facts.state)) if facts.stops else facts, now.date())
+    if documents.get("site-stamp"):
+        moved_on = facts.stops and documents.keys() >= {"si-iq", "tables", "models"}
+        record.write(replace(facts, state=old.published(facts.state)) if moved_on else facts, now.date())
         database.append("publications", [{"id": database.update}])
         database.start_update(now)
     record.write(facts, now.date())
