@@ -5,17 +5,16 @@ python -m benchmarks.forecast_accuracy FOLDER... [--fresh] [--ablation]
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import click
+from msgspec.structs import replace
 
 from thetaboard.api.trials import read_folds, read_newcomers
-from thetaboard.forecast import estimate, predict, prior, rehearsal, traits
+from thetaboard.forecast import estimate, predict, prior, traits
 from thetaboard.forecast.backtest import backtest
-from thetaboard.forecast.grid import Grid
-from thetaboard.forecast.link import Link
+from thetaboard.forecast.grid import Grid, Link
 from thetaboard.forecast.metadata import Metadata
 from thetaboard.tables.reader import read_table
 from thetaboard.values.accuracy import Errors
@@ -62,12 +61,12 @@ def ablations() -> Iterator[tuple[str, AbstractContextManager[object]]]:
     yield "No reach", patch.object(prior, "REACH_POWER", 0)
     yield "No heavy tails", patch.object(traits, "TAIL_FREEDOM", float("inf"))
     yield "No start from the rehearsal", patch.object(predict, "rehearse", rehearse_and_forget_traits)
-    yield "No learning of weights", patch.object(rehearsal, "MAX_LOG_STEP", 0)
+    yield "No learning of weights", patch.object(estimate, "MAX_LOG_STEP", 0)
     yield "Every term starting at 0.1", patch.dict(prior.TERMS, dict.fromkeys(prior.TERMS, 0.1))
 
 
-def rehearse_and_forget_traits(grid: Grid, link: Link) -> rehearsal.Rehearsal:
-    return replace(rehearsal.rehearse(grid, link), traits=None)
+def rehearse_and_forget_traits(grid: Grid, link: Link) -> estimate.Rehearsal:
+    return replace(estimate.rehearse(grid, link), traits=None)
 
 
 class AnonymousModels:

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 
 from tests.verify.publications import CREDIT, publication, with_boards
-from thetaboard.datafiles import files
+from thetaboard.datafiles.bundle import files
 from thetaboard.datafiles.spreadsheet import board_csv
 from thetaboard.values.boards import SiIqBoard, WeightedBoard
 from thetaboard.values.publication import Publication

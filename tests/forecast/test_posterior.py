@@ -5,11 +5,9 @@ import pytest
 
 from tests.forecast.simulation import simulate
 from thetaboard.forecast.estimate import Estimator
-from thetaboard.forecast.grid import Grid
-from thetaboard.forecast.link import Link
-from thetaboard.forecast.posterior import JITTER, Posterior
+from thetaboard.forecast.grid import Grid, Link
+from thetaboard.forecast.posterior import JITTER, Posterior, Window
 from thetaboard.forecast.prior import NOISES, TERMS
-from thetaboard.forecast.windows import Window
 
 WEIGHTS = np.array([*TERMS.values(), *NOISES.values()])
 

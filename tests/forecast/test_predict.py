@@ -10,8 +10,8 @@ from tests.forecast.simulation import simulate, table_of
 from thetaboard.forecast import estimate, predict
 from thetaboard.forecast.curve import fit_curve
 from thetaboard.forecast.grid import Grid
+from thetaboard.forecast.posterior import Sizes
 from thetaboard.forecast.predict import forecast
-from thetaboard.forecast.windows import Sizes
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.tables import Model, Table
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.forecast.simulation import simulate
 from thetaboard.forecast.grid import Grid
-from thetaboard.forecast.windows import FOR_LOGITS, cut_windows
+from thetaboard.forecast.posterior import FOR_LOGITS, cut_windows
 
 
 def windows_of(models, benchmarks, filled):

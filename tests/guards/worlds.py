@@ -9,11 +9,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from tests.methods.tables import estimate
 from thetaboard.guards import operator
 from thetaboard.guards.calibration import index_board
 from thetaboard.guards.guard import guard, switch_and_recalibrate
 from thetaboard.guards.states import EarlierSnapshot, Listed, State
-from thetaboard.methods.si_iq.ability import estimate, surprise
+from thetaboard.methods.si_iq.surprise import Predictor
 from thetaboard.update import status
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.sources import Definition, Layout, Origin, Role, Run, supersedes
@@ -231,7 +232,9 @@ class World:
     def score_at(self, deviations, model, benchmark):
         """The score that lies this far from what the model's other results predict."""
         others = self.results(model)
-        return solve(lambda score: surprise(self.calibration, others, benchmark, score), deviations, 0.02, 0.98)
+        return solve(
+            lambda score: Predictor(self.calibration).surprise(others, benchmark, score), deviations, 0.02, 0.98
+        )
 
     def ability_leading_by(self, points, benchmarks=("quiz", "math", "chess", "code", "travel")):
         def score(ability):

@@ -6,6 +6,9 @@ from datetime import date
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from thetaboard.methods.domain_weighted.method import DomainWeighted
+from thetaboard.methods.rules import DOMAIN_WEIGHTED
+from thetaboard.methods.si_iq.board import estimate_all
 from thetaboard.values.boards import Calibration, SiIqBenchmark, SiIqScale
 from thetaboard.values.tables import Benchmark, Model, Result, Table
 
@@ -96,3 +99,11 @@ def panel(folder):
     ]
     results = [Result(row["model"], row["benchmark"], float(row["score"])) for row in rows("results")]
     return table_of(results, benchmarks, models), [row["model"] for row in rows("models") if row["reference"] == "true"]
+
+
+def weighted_board(table, today, rules=DOMAIN_WEIGHTED):
+    return DomainWeighted(rules).board(table, today)
+
+
+def estimate(calibration, scores):
+    return estimate_all(calibration, [scores])[0]

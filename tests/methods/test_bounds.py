@@ -8,11 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.methods.tables import TODAY, extended, frozen, line, simulated, table_of
+from tests.methods.tables import TODAY, estimate, extended, frozen, line, simulated, table_of, weighted_board
 from thetaboard import Workspace
 from thetaboard.methods.domain_weighted import board as weighted
 from thetaboard.methods.si_iq import board as si_iq
-from thetaboard.methods.si_iq.ability import estimate
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.boards import Bounded, SiIqBoard
 from thetaboard.values.tables import Model, Result
@@ -34,7 +33,7 @@ def quizzes():
 
 TABLE = quizzes()
 CALIBRATION = calibrate(TABLE)
-BOARDS = {"si-iq": si_iq.board(TABLE, CALIBRATION, "1"), "domain-weighted": weighted.board(TABLE, TODAY)}
+BOARDS = {"si-iq": si_iq.board(TABLE, CALIBRATION, "1"), "domain-weighted": weighted_board(TABLE, TODAY)}
 each_board = pytest.mark.parametrize("board", BOARDS.values(), ids=list(BOARDS))
 
 
@@ -154,7 +153,7 @@ def test_a_bound_has_no_estimate():
 def test_a_bounded_model_may_be_in_the_reference_group_and_takes_no_rank(score):
     table = extended(TABLE, [Result("new", name, score) for name in TABLE.benchmarks])
     rules = replace(weighted.DOMAIN_WEIGHTED, kinds={})
-    for board in (si_iq.board(table, calibrate(table), "1"), weighted.board(table, TODAY, rules)):
+    for board in (si_iq.board(table, calibrate(table), "1"), weighted_board(table, TODAY, rules)):
         assert "new" in board.calibration.reference
         assert [model.slug for model in board.bounded] == ["new"]
         assert [model.rank for model in board.models] == list(range(1, 41))

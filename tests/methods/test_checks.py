@@ -1,8 +1,7 @@
 import pytest
 
-from tests.methods.tables import TODAY, only, shuffled, simulated, table_of
+from tests.methods.tables import TODAY, only, shuffled, simulated, table_of, weighted_board
 from thetaboard.methods.checks import index_checks
-from thetaboard.methods.domain_weighted.board import board as weighted_board
 from thetaboard.methods.registry import METHODS
 from thetaboard.values.accuracy import IndexChecks
 

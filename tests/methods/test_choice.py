@@ -3,12 +3,12 @@ from itertools import permutations
 
 import pytest
 
-from thetaboard.methods.domain_weighted.choice import choose as by_fixed_order
-from thetaboard.methods.si_iq.choice import choose as best_published
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import reason
 from thetaboard.values.sources import Origin, Run
 
+best_published, by_fixed_order = METHODS["si-iq"].choose, METHODS["domain-weighted"].choose
 ORDER = ["high", "xhigh", "max", "thinking", "medium", "default", "low", "minimal", "none"]
 
 

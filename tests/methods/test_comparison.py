@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.methods.tables import simulated
-from thetaboard.methods.comparison import lead
 from thetaboard.methods.si_iq.board import board
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.boards import Interval
+from thetaboard.views.profiles import lead
 
 TABLE, TRUTH = simulated(300, 20, density=0.5)
 BOARD = board(TABLE, calibrate(TABLE), "1")

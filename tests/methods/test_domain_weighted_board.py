@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from tests.methods.tables import TODAY, benchmark, extended, only, shuffled, simulated, table_of
+from tests.methods.tables import weighted_board as board
 from thetaboard.methods.cells import scores_by_model
-from thetaboard.methods.domain_weighted.board import board, place
+from thetaboard.methods.domain_weighted.board import place
 from thetaboard.methods.rules import DOMAIN_WEIGHTED
 from thetaboard.values.boards import WeightedBenchmark, WeightedBoard, WeightedScale
 from thetaboard.values.tables import Model, Result

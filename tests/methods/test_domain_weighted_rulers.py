@@ -3,15 +3,15 @@ import numpy as np
 import pytest
 
 from tests.methods.tables import TODAY, simulated, table_of
+from tests.methods.tables import weighted_board as board
 from thetaboard.methods.cells import Cells, cells_of, logistic, logit, scores_by_model
 from thetaboard.methods.domain_weighted import rulers
-from thetaboard.methods.domain_weighted.board import board
 from thetaboard.methods.domain_weighted.rulers import fit_rulers
 from thetaboard.methods.rules import DOMAIN_WEIGHTED
 from thetaboard.values.reasons import Refusal
 from thetaboard.values.tables import Result
+from thetaboard.verify.domain_weighted import check_rulers
 from thetaboard.verify.findings import Findings
-from thetaboard.verify.rulers import check_rulers
 
 TABLE, TRUTH = simulated(50, 8, density=0.7)
 ABILITY = np.array(list(TRUTH.values()))

@@ -31,8 +31,8 @@ def test_400_rating_points_are_odds_of_ten_to_one(rating, expected):
     assert win_rate(rating, 1400) == pytest.approx(expected)
 
 
-def test_choosing_and_comparing_do_not_load_numpy():
-    modules = ("rules", "ratings", "comparison", "registry")
+def test_the_registry_does_not_load_numpy():
+    modules = ("rules", "ratings", "registry")
     imports = ", ".join(f"thetaboard.methods.{module}" for module in modules)
     assert (
         subprocess.run([sys.executable, "-c", f"import sys, {imports}; exit('numpy' in sys.modules)"]).returncode == 0

@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 from tests.methods.tables import SCALE, extended, frozen, line, simulated, table_of
 from thetaboard.methods.cells import scores_by_model
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.ability import Terms, estimate_all, intervals
-from thetaboard.methods.si_iq.board import board, calibration_of, place
+from thetaboard.methods.si_iq.ability import Summands, intervals
+from thetaboard.methods.si_iq.board import board, calibration_of, estimate_all, place
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.boards import Interval, SiIqBoard
 from thetaboard.values.reasons import Refusal
@@ -35,7 +35,7 @@ def wide(families=5, domains=3, evaluators=2):
 
 
 def test_the_published_worked_example():
-    sums = Terms(evidence=np.array([80.5180]), precision=np.array([24.3255]), variance=np.array([14.3103]))
+    sums = Summands(evidence=np.array([80.5180]), precision=np.array([24.3255]), variance=np.array([14.3103]))
     (found,) = intervals(sums.ability(), sums.error(), replace(SCALE, shift=0.004024, scale=0.994832, kappa=1))
     assert (round(found.score, 2), round(found.low, 1), round(found.high, 1)) == (149.64, 145.8, 153.5)
 

@@ -12,9 +12,8 @@ from thetaboard.methods.cells import Cells, scores_by_model
 from thetaboard.methods.rules import PUBLISHED_REFERENCE, SI_IQ
 from thetaboard.methods.si_iq.admission import free_change
 from thetaboard.methods.si_iq.board import board
-from thetaboard.methods.si_iq.calibration import calibrate, panel_of
+from thetaboard.methods.si_iq.calibration import calibrate, panel_of, widening
 from thetaboard.methods.si_iq.fit import fit
-from thetaboard.methods.si_iq.kappa import widening
 from thetaboard.values.reasons import Refusal
 from thetaboard.values.tables import Model, Result
 

@@ -3,13 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from tests.methods.tables import TODAY, benchmark, extended, frozen, line, simulated, table_of
+from tests.methods.tables import TODAY, benchmark, estimate, extended, frozen, line, simulated, table_of, weighted_board
 from thetaboard.methods.cells import scores_by_model
-from thetaboard.methods.domain_weighted import board as weighted
 from thetaboard.methods.domain_weighted.surprise import Predictor as WeightedPredictor
 from thetaboard.methods.registry import METHODS
 from thetaboard.methods.si_iq import board as si_iq
-from thetaboard.methods.si_iq.ability import estimate, surprise
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.methods.si_iq.surprise import Predictor as SiIqPredictor
 from thetaboard.values.tables import Model, Result
@@ -18,7 +16,7 @@ SIMULATED, TRUTH = simulated(120, 10, noise=0.3)
 RATINGS = [Result(slug, "arena", 1400 + 100 * ability) for slug, ability in TRUTH.items()]
 TABLE = extended(SIMULATED, RATINGS, [benchmark("arena", rated=True)])
 SCORES, CALIBRATION = scores_by_model(TABLE), calibrate(TABLE)
-BOARDS = [si_iq.board(TABLE, CALIBRATION, "1"), weighted.board(TABLE, TODAY)]
+BOARDS = [si_iq.board(TABLE, CALIBRATION, "1"), weighted_board(TABLE, TODAY)]
 PREDICTORS = [SiIqPredictor(CALIBRATION), WeightedPredictor(BOARDS[1])]
 WEAK, *_, STRONG = (SCORES[slug] for slug in sorted(TRUTH, key=TRUTH.get)[10:-10])
 each_board = pytest.mark.parametrize("board", BOARDS, ids=lambda board: board.method)
@@ -36,7 +34,7 @@ def test_si_iq_surprise_is_the_residual_in_standard_deviations():
     (result,) = si_iq.place(si_iq.board(table_of([]), calibration, "1"), Model(slug="m", name="m"), {"b3": 0.1}).results
     theta, error = (ability.score - 100) / 15, (ability.high - ability.score) / 15 / 1.644854
     expected = (result.logit - 1.5 * theta + 0.5) / math.sqrt(0.2 + result.variance + (1.5 * error) ** 2)
-    assert surprise(calibration, others, "b3", 0.1) == pytest.approx(expected)
+    assert SiIqPredictor(calibration).surprise(others, "b3", 0.1) == pytest.approx(expected)
 
 
 @each_predictor
@@ -63,7 +61,7 @@ def test_surprise_needs_a_benchmark_that_counts_and_three_other_results(predicto
 
 
 def test_a_score_that_the_weighted_board_censors_still_surprises_by_its_size():
-    at_bound, slip = (weighted.surprise(BOARDS[1], STRONG, "b03", score) for score in (0.05, STRONG["b03"] / 100))
+    at_bound, slip = (PREDICTORS[1].surprise(STRONG, "b03", score) for score in (0.05, STRONG["b03"] / 100))
     assert slip < min(-8, at_bound - 2)
 
 

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 from msgspec import Struct
 
+from tests.methods.tables import weighted_board
 from tests.tables.samples import simulated
-from thetaboard.methods.domain_weighted.board import board as weighted_board
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.calibration import calibrate
 from thetaboard.values.tables import Benchmark, Model, Result, Table

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
-from thetaboard.methods.domain_weighted.board import board as weighted_board
+from tests.methods.tables import weighted_board
 from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
 from thetaboard.methods.si_iq.board import board as si_iq_board
@@ -17,6 +17,7 @@ from thetaboard.values.publication import Evidence, HistoryPoint, News, Publicat
 from thetaboard.values.reasons import reason
 from thetaboard.values.sources import Definition, Layout, Origin, Price, Role, Run, Source
 from thetaboard.values.tables import Model, Result, Table
+from thetaboard.views.profiles import profile
 
 NOW = datetime(2026, 11, 28, 12, tzinfo=UTC)
 TODAY = NOW.date()
@@ -276,3 +277,9 @@ def empty_publication():
         },
         models={},
     )
+
+
+def profile_of(publication, slug):
+    evidence = [row for row in publication.evidence if row.model == slug]
+    prices = publication.prices.get(slug, ())
+    return profile(publication.models[slug], publication.boards, prices, evidence, publication.status.stale)

@@ -8,10 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.site.sample import CLIMBER, STAR, empty_publication, table_publication
 from tests.verify.publications import with_boards
-from thetaboard import datafiles
-from thetaboard.site.build import pages
+from thetaboard.datafiles import bundle
+from thetaboard.site.build import pages, web_address
 from thetaboard.site.contents import file_stem
-from thetaboard.site.rendering import web_address
 from thetaboard.verify.findings import Findings
 from thetaboard.verify.pages import check_pages
 
@@ -21,7 +20,7 @@ BASE = "https://example.org/boards"
 
 def gate_problems(publication, site):
     findings = Findings()
-    check_pages(site | datafiles.files(publication), publication.base_url, set, findings)
+    check_pages(site | bundle.files(publication), publication.base_url, set, findings)
     return findings.problems
 
 
@@ -75,7 +74,7 @@ def test_the_feed_tells_of_entries_and_moves(site):
 
 def test_every_data_file_is_documented(publication, read):
     linked = {link.attrs["href"] for link in read("data.html").css(".downloads a")}
-    assert linked == datafiles.files(publication).keys()
+    assert linked == bundle.files(publication).keys()
 
 
 def test_a_board_of_four_hundred_models_loads_under_150_kb(publication):

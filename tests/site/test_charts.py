@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thetaboard.site.charts import axes
-from thetaboard.site.charts.plots import Dot, frontier
+from thetaboard.site import axes
 from thetaboard.site.contents import Contents
 from thetaboard.site.pages.benchmarks import benchmark_pages
+from thetaboard.site.plots import Dot, frontier
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), unique=True))

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.site.sample import NEWCOMER, REFERENCE, STAR, VETERAN, WAITING, empty_publication, table_publication
-from thetaboard.methods.comparison import lead
 from thetaboard.site.build import pages
 from thetaboard.site.contents import blended
 from thetaboard.values import numbers
+from thetaboard.views.profiles import lead
 
 
 def text(node):

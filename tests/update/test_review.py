@@ -4,7 +4,7 @@ import pytest
 
 from tests.world import GPQA
 from thetaboard import ThetaboardError, verify_site
-from thetaboard.values.names import MAX_NAME
+from thetaboard.values.tables import MAX_NAME
 
 
 def history_of(world, slug):

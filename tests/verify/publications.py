@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from msgspec.structs import replace
 
-from thetaboard import datafiles
-from thetaboard.methods.domain_weighted.board import board as weighted_board
+from tests.methods.tables import weighted_board
+from thetaboard.datafiles import bundle
 from thetaboard.methods.registry import METHODS
 from thetaboard.methods.si_iq.board import board as si_iq_board
 from thetaboard.methods.si_iq.calibration import calibrate
@@ -121,4 +121,4 @@ def page(body="", head=""):
 
 
 def site(published):
-    return datafiles.files(published) | {"index.html": page()}
+    return bundle.files(published) | {"index.html": page()}

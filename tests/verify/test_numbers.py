@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from tests.methods.tables import weighted_board
 from tests.verify.publications import NOW, publication, site, with_boards
-from thetaboard.methods.domain_weighted.board import board as weighted_board
 from thetaboard.methods.domain_weighted.board import place
 from thetaboard.methods.registry import METHODS
 from thetaboard.methods.rules import SI_IQ

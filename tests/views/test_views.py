@@ -7,16 +7,16 @@ import pytest
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.site.sample import AT_FLOOR, GUESSER, NEWCOMER, NOW, STAR, VETERAN, bounded_publication
+from tests.site.sample import AT_FLOOR, GUESSER, NEWCOMER, NOW, STAR, VETERAN, bounded_publication, profile_of
 from thetaboard.cli.boards import print_board
 from thetaboard.cli.models import print_profile, print_side_by_side
-from thetaboard.datafiles import files
+from thetaboard.datafiles.bundle import files
 from thetaboard.site.build import pages
 from thetaboard.values.reasons import reason
 from thetaboard.values.status import StaleStatus
 from thetaboard.views.boards import board_view
 from thetaboard.views.changes import news
-from thetaboard.views.profiles import compare, profile
+from thetaboard.views.profiles import compare
 
 STALE = StaleStatus(source="north", benchmark="quiz-4", since=NOW, reason=reason("gone", "Its file is gone."))
 
@@ -34,8 +34,8 @@ def read(publication):
 
 
 @pytest.fixture(scope="module")
-def facts(publication):
-    return publication.boards, publication.models, publication.prices, publication.evidence, publication.status.stale
+def profile(publication):
+    return lambda slug: profile_of(publication, slug)
 
 
 def test_the_terminal_lists_the_models_that_the_site_lists(publication, read, capsys):
@@ -57,7 +57,7 @@ def test_the_terminal_lists_the_models_that_the_site_lists(publication, read, ca
 @pytest.mark.parametrize(
     ("method", "path", "bound"), [("si-iq", "index.html", "37"), ("domain-weighted", "domain-weighted.html", "37.2")]
 )
-def test_a_bound_is_shown_with_its_reason_and_never_as_a_score(publication, read, facts, capsys, method, path, bound):
+def test_a_bound_is_shown_with_its_reason_and_never_as_a_score(publication, read, profile, capsys, method, path, bound):
     row = read(path).css_first(f'#unranked tr:has(a[href$="{GUESSER}.html"])').text()
     (card,) = [each.text() for each in read(f"models/{GUESSER}.html").css(".card") if each.css(f'a[href="../{path}"]')]
     assert all(f"≤ {bound}" in text and AT_FLOOR.text in text for text in (row, card))
@@ -65,15 +65,15 @@ def test_a_bound_is_shown_with_its_reason_and_never_as_a_score(publication, read
 
     print_board(publication.boards[method])
     assert f"<= {bound}  {AT_FLOOR}" in capsys.readouterr().out
-    print_profile(profile(GUESSER, *facts))
+    print_profile(profile(GUESSER))
     assert f"<= {bound}, not ranked. {AT_FLOOR}" in capsys.readouterr().out
 
     *_, last = csv.DictReader(io.StringIO(files(publication)[f"data/{method}.csv"].decode("utf-8-sig")))
     assert [last[column] for column in ("slug", "score", "rank", "at_most")] == [GUESSER, "", "", "37.2"]
 
 
-def test_a_bound_gives_no_probability(facts, capsys):
-    both = compare(GUESSER, STAR, *facts)
+def test_a_bound_gives_no_probability(profile, capsys):
+    both = compare(profile(GUESSER), profile(STAR))
     assert (both.probability, both.a.si_iq, len(both.shared)) == (None, None, 10)
     print_side_by_side(both)
     printed = capsys.readouterr().out
@@ -81,28 +81,28 @@ def test_a_bound_gives_no_probability(facts, capsys):
     assert f"Wren 0, SI-IQ: {AT_FLOOR}" in printed
 
 
-def test_a_comparison_is_symmetric_and_lists_what_both_models_have(facts):
-    forward, backward = compare("wren-20", NEWCOMER, *facts), compare(NEWCOMER, "wren-20", *facts)
+def test_a_comparison_is_symmetric_and_lists_what_both_models_have(profile):
+    forward, backward = compare(profile("wren-20"), profile(NEWCOMER)), compare(profile(NEWCOMER), profile("wren-20"))
     assert forward.gap == -backward.gap == forward.a.si_iq.score - forward.b.si_iq.score
     assert forward.probability + backward.probability == pytest.approx(1)
     assert forward.domains.keys() == forward.a.si_iq.domains.keys() & forward.b.si_iq.domains.keys()
     assert [each.benchmark for each in forward.shared] == [f"quiz-{number}" for number in range(6)]
 
 
-def test_the_terminal_and_the_site_work_a_score_out_alike(read, facts, capsys):
-    print_profile(profile(STAR, *facts))
+def test_the_terminal_and_the_site_work_a_score_out_alike(read, profile, capsys):
+    print_profile(profile(STAR))
     printed = " ".join(capsys.readouterr().out.split())
     shown = [node.text(separator=" ") for node in read(f"models/{STAR}.html").css("pre, #si-iq .figures tbody tr")]
     assert len(shown) == 12
     assert [text for text in shown if " ".join(text.replace("−", "-").split()) not in printed] == []
 
 
-def test_a_stale_benchmark_is_marked_wherever_its_results_are(read, facts, capsys):
+def test_a_stale_benchmark_is_marked_wherever_its_results_are(read, profile, capsys):
     assert "Quiz 4" in read("status.html").css_first("#stale li").text()
     assert STALE.reason.text in read("benchmarks/quiz-4.html").css_first(".notice").text()
     marked = read(f"models/{STAR}.html").css("th:has(.stale) a")
     assert [link.text() for link in marked] == ["Quiz 4", "Quiz 4"]
-    print_profile(profile(STAR, *facts))
+    print_profile(profile(STAR))
     assert "quiz-4     2026-11-28  Its file is gone." in capsys.readouterr().out
 
 

@@ -18,9 +18,9 @@ from thetaboard.record.facts import Facts, Receipt, Record
 from thetaboard.update.intake import with_snapshot
 from thetaboard.update.steps import Action
 from thetaboard.values.matches import NameDecision
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
 from thetaboard.values.sources import Setting, Snapshot, Version
+from thetaboard.values.tables import MAX_NAME
 
 Result = TypeVar("Result")
 

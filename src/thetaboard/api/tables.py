@@ -75,7 +75,7 @@ def backtest_table(table: AnyTable, now: datetime | None = None, **reading: Any)
 def table_site(table: AnyTable, folder: str | os.PathLike[str], now: datetime | None = None, **reading: Any) -> None:
     """Writes a site with every board and the forecasts. `folder` must be new, empty, or an earlier table's site."""
 
-    from thetaboard.datafiles import files
+    from thetaboard.datafiles.bundle import files
     from thetaboard.forecast.predict import forecast
     from thetaboard.site.build import pages
     from thetaboard.values.publication import Publication

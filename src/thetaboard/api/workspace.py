@@ -14,7 +14,6 @@ from thetaboard.api.stored import StoredWorkspace
 from thetaboard.identity.lookup import find_model
 from thetaboard.methods.registry import configured
 from thetaboard.values.accuracy import Accuracy, Forecast
-from thetaboard.values.boards import Board
 from thetaboard.values.publication import Evidence
 from thetaboard.values.reasons import ThetaboardError, reason
 from thetaboard.values.reports import Outcome, Profile, Resolution, SideBySide
@@ -52,10 +51,10 @@ class Workspace(StoredWorkspace):
             return update(Record(database), settings, os.fspath(mirror) if mirror else None, now, self.progress)
 
     def show(self, model: str) -> Profile:
-        return profiles.profile(model, *self._published(model), self.status().stale)
+        return self._profiles(model)[0]
 
     def compare(self, a: str, b: str) -> SideBySide:
-        return profiles.compare(a, b, *self._published(a, b), self.status().stale)
+        return profiles.compare(*self._profiles(a, b))
 
     def check(self, now: datetime | None = None) -> tuple[Problem, ...]:
         """For monitors: what is stale or needs a person, which includes updates that have stopped running."""
@@ -128,11 +127,11 @@ class Workspace(StoredWorkspace):
         self.board()
         return Server(self.home.site, port)
 
-    def _published(
-        self, *names: str
-    ) -> tuple[dict[str, Board], dict[str, Model], dict[str, tuple[Price, ...]], list[Evidence]]:
+    def _profiles(self, *names: str) -> list[Profile]:
         models, rows = self.cached("models", dict[str, Model]), self.cached("evidence", dict[str, msgspec.Raw])
-        slugs = {find_model(models, name).slug for name in names}
-        evidence = [row for slug in slugs for row in msgspec.json.decode(rows[slug], type=list[Evidence])]
-        boards = {method: self.board(method) for method in configured({})}
-        return boards, models, self.cached("prices", dict[str, tuple[Price, ...]]), evidence
+        prices, stale = self.cached("prices", dict[str, tuple[Price, ...]]), self.status().stale
+        boards, found = {method: self.board(method) for method in configured({})}, []
+        for model in (find_model(models, name) for name in names):
+            evidence = msgspec.json.decode(rows[model.slug], type=list[Evidence])
+            found.append(profiles.profile(model, boards, prices.get(model.slug, ()), evidence, stale))
+        return found

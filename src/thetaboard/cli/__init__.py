@@ -13,9 +13,6 @@ from thetaboard.cli.output import say
 
 
 class _Failure(click.ClickException):
-    def __init__(self, cause: object) -> None:
-        super().__init__(str(cause))
-
     def show(self, file: object = None) -> None:
         say(f"Error: {self.message}", err=True)
 
@@ -31,9 +28,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except ThetaboardError as error:
-            raise _Failure(error) from error
+            raise _Failure(str(error)) from error
         except OSError as error:
-            cause = f"Cannot use {error.filename}: {error.strerror}." if error.filename else error
+            cause = f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error)
             raise _Failure(cause) from error
         except UnicodeEncodeError as error:
             cause = f"{error.object!a:.80} is not text in this system's encoding. Use a UTF-8 locale."

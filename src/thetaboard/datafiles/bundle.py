@@ -1,28 +1,142 @@
-"""Every data file of one publication."""
+"""Every data file of one publication. The docstrings of their shapes become the descriptions in `schema.json`."""
 
+from datetime import date, datetime
 from hashlib import sha256
 from typing import Any
 
-from msgspec.json import encode
+from msgspec import Struct
+from msgspec.json import encode, schema_components
 from msgspec.json import format as indent
 from msgspec.structs import asdict
 
-from thetaboard.datafiles import documents
 from thetaboard.datafiles.credits import credit_lines, credits_text
 from thetaboard.datafiles.spreadsheet import board_csv, results_csv
-from thetaboard.values.publication import Evidence, Publication
+from thetaboard.methods.registry import METHODS
+from thetaboard.values.accuracy import Accuracy, Forecast
+from thetaboard.values.boards import Board
+from thetaboard.values.publication import Evidence, HistoryPoint, News, Publication
+from thetaboard.values.reasons import Reason
+from thetaboard.values.sources import Definition, Price, Setting, Source
+from thetaboard.values.status import Decision, Status
+from thetaboard.values.tables import Model
+
+
+class Header(Struct, frozen=True, kw_only=True):
+    method_version: str
+    credits: tuple[str, ...]
+    simulated: bool
+
+
+class ForecastsFile(Header, frozen=True, kw_only=True):
+    """Expected scores for the cells with no result. They enter no board."""
+
+    forecasts: tuple[Forecast, ...]
+
+
+class AccuracyFile(Header, frozen=True, kw_only=True):
+    """Held-out errors of the forecasts and checks of the indices; null until they have been measured."""
+
+    accuracy: Accuracy | None
+
+
+class HistoryFile(Header, frozen=True, kw_only=True):
+    """By slug, each day's SI-IQ inputs, scored with the parameters in index.json."""
+
+    models: dict[str, tuple[HistoryPoint, ...]]
+
+
+class CatalogueFile(Header, frozen=True, kw_only=True):
+    """Models and prices by slug; sources and benchmarks by id."""
+
+    models: dict[str, Model]
+    prices: dict[str, tuple[Price, ...]]
+    sources: dict[str, Source]
+    benchmarks: dict[str, Definition]
+
+
+class ChangesFile(Header, frozen=True, kw_only=True):
+    """Recent changes of rank, and the newest lines of the decision log."""
+
+    news: tuple[News, ...]
+    decisions: tuple[Decision, ...]
+
+
+class ManifestFile(Header, frozen=True, kw_only=True):
+    """This build, and the SHA-256 of each file with something that cannot be recomputed."""
+
+    domain_weighted_version: str
+    product_version: str
+    generated: datetime
+    kind: str
+    base_url: str | None
+    sha256: dict[str, str]
+
+
+class EvidenceLine(Struct, frozen=True, kw_only=True):
+    """One published run with its source row. `score` is a fraction, or rating points on a rating board."""
+
+    id: str
+    model: str
+    benchmark: str
+    score: float
+    stderr: float | None
+    setting: Setting
+    source: str
+    name: str
+    row: dict[str, Any]
+    file: str
+    url: str
+    sha256: str
+    seen: date
+    checked_by: tuple[str, ...]
+    counts_for: tuple[str, ...]
+    passed_over: dict[str, Reason]
+    withheld: Reason | None
+    method_version: str
+
+
+SHAPES: dict[str, type] = {
+    "data/evidence.jsonl": EvidenceLine,
+    "data/history.json": HistoryFile,
+    "data/forecasts.json": ForecastsFile,
+    "data/accuracy.json": AccuracyFile,
+    "data/catalogue.json": CatalogueFile,
+    "data/changes.json": ChangesFile,
+    "data/manifest.json": ManifestFile,
+    "status.json": Status,
+}
 
 
 def files(publication: Publication) -> dict[str, bytes]:
     """Contents by POSIX path, relative to the site's root. Every kind of publication has the same files."""
     version = next(iter(publication.boards.values())).method_version
+    boards = {f"data/{METHODS[method].document}.json": board for method, board in publication.boards.items()}
     header: dict[str, Any] = {
         "method_version": version,
         "credits": credit_lines(publication),
         "simulated": publication.kind == "demo",
     }
-    sealed = _sealed_files(publication, header)
-    manifest = documents.ManifestFile(
+    catalogue = CatalogueFile(
+        **header,
+        models=publication.models,
+        prices=publication.prices,
+        sources=publication.sources,
+        benchmarks=publication.definitions,
+    )
+    # The manifest vouches for these files, since no computation can.
+    sealed = {
+        **{f"data/{method}.csv": board_csv(board, publication.prices) for method, board in publication.boards.items()},
+        "data/results.csv": results_csv(publication),
+        "data/evidence.jsonl": b"".join(_evidence_line(evidence, version) for evidence in publication.evidence),
+        "data/forecasts.json": encode(ForecastsFile(**header, forecasts=publication.forecasts)),
+        "data/accuracy.json": encode(AccuracyFile(**header, accuracy=publication.accuracy)),
+        "data/catalogue.json": encode(catalogue),
+        "data/changes.json": encode(ChangesFile(**header, news=publication.news, decisions=publication.decisions)),
+        "data/schema.json": indent(encode(_schema(version, boards))),
+        "data/credits.txt": credits_text(publication).encode(),
+        **{f"data/archive/{name}": content for name, content in publication.archive.items()},
+    }
+    manifest = ManifestFile(
         **header,
         domain_weighted_version=publication.boards["domain-weighted"].method_version,
         product_version=publication.product_version,
@@ -32,37 +146,28 @@ def files(publication: Publication) -> dict[str, bytes]:
         sha256={path: sha256(content).hexdigest() for path, content in sealed.items()},
     )
     return sealed | {
-        **{documents.board_path(board): encode(board) for board in publication.boards.values()},
-        "data/history.json": encode(documents.HistoryFile(**header, models=publication.history)),
+        **{path: encode(board) for path, board in boards.items()},
+        "data/history.json": encode(HistoryFile(**header, models=publication.history)),
         "data/manifest.json": indent(encode(manifest)),
         "status.json": encode(publication.status),
     }
 
 
-def _sealed_files(publication: Publication, header: dict[str, Any]) -> dict[str, bytes]:
-    """The files that the manifest vouches for, since no computation can."""
-    version = header["method_version"]
-    catalogue = documents.CatalogueFile(
-        **header,
-        models=publication.models,
-        prices=publication.prices,
-        sources=publication.sources,
-        benchmarks=publication.definitions,
-    )
-    changes = documents.ChangesFile(**header, news=publication.news, decisions=publication.decisions)
-    return {
-        **{f"data/{method}.csv": board_csv(board, publication.prices) for method, board in publication.boards.items()},
-        "data/results.csv": results_csv(publication),
-        "data/evidence.jsonl": b"".join(_evidence_line(evidence, version) for evidence in publication.evidence),
-        "data/forecasts.json": encode(documents.ForecastsFile(**header, forecasts=publication.forecasts)),
-        "data/accuracy.json": encode(documents.AccuracyFile(**header, accuracy=publication.accuracy)),
-        "data/catalogue.json": encode(catalogue),
-        "data/changes.json": encode(changes),
-        "data/schema.json": indent(encode(documents.schema(version, publication.boards.values()))),
-        "data/credits.txt": credits_text(publication).encode(),
-    } | {f"data/archive/{name}": content for name, content in publication.archive.items()}
-
-
 def _evidence_line(evidence: Evidence, method_version: str) -> bytes:
     facts = asdict(evidence.run) | asdict(evidence.run.origin) | asdict(evidence) | {"method_version": method_version}
-    return encode({field: facts[field] for field in documents.EvidenceLine.__struct_fields__}) + b"\n"
+    return encode({field: facts[field] for field in EvidenceLine.__struct_fields__}) + b"\n"
+
+
+def _schema(method_version: str, boards: dict[str, Board]) -> dict[str, Any]:
+    """A schema that accepts any of the files. `x-files` gives the narrower one for each."""
+    shapes = {path: type(board) for path, board in boards.items()} | SHAPES
+    references, definitions = schema_components(shapes.values())
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "thetaboard data files",
+        "method_version": method_version,
+        "anyOf": references,
+        "x-files": dict(zip(shapes, references, strict=True)),
+        # A status has no required key, so left open it would accept any object, a broken board included.
+        "$defs": definitions | {"Status": definitions["Status"] | {"additionalProperties": False}},
+    }

@@ -13,8 +13,6 @@ from thetaboard.values.publication import Publication
 from thetaboard.values.sources import Price
 from thetaboard.views.boards import BoardView, board_view, models_on
 
-Cells = dict[str, object]
-
 # Where the comma is the decimal mark, a spreadsheet also starts a new cell after a semicolon.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 _MODEL = ("developer", "released", "open_weights", "price_input", "price_output", "price_source", "not_ranked_because")
@@ -36,7 +34,7 @@ def results_csv(publication: Publication) -> bytes:
     return _csv([*_RESULT, *_ORIGIN, *_VERSION], _result_rows(publication), credit_lines(publication))
 
 
-def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Iterator[Cells]:
+def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Iterator[dict[str, object]]:
     for slug, standing in view.standings.items():
         best, worst = standing.rank_range or (None, None)
         price = asdict(prices[slug][0]) if prices.get(slug) else {}
@@ -53,7 +51,7 @@ def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Itera
         }
 
 
-def _result_rows(publication: Publication) -> Iterator[Cells]:
+def _result_rows(publication: Publication) -> Iterator[dict[str, object]]:
     origins = {
         (method, row.model, row.run.benchmark): {"setting": row.setting, "source": row.run.source}
         | asdict(row.run.origin)
@@ -70,11 +68,11 @@ def _result_rows(publication: Publication) -> Iterator[Cells]:
                 yield cells | {"method": method, "slug": slug, "name": model.name}
 
 
-def _version_cells(board: Board) -> Cells:
+def _version_cells(board: Board) -> dict[str, object]:
     return {"method_version": board.method_version, "simulated": board.simulated}
 
 
-def _csv(columns: Sequence[str], rows: Iterable[Cells], credits: Sequence[str]) -> bytes:
+def _csv(columns: Sequence[str], rows: Iterable[dict[str, object]], credits: Sequence[str]) -> bytes:
     """CSV has no place for a note, so the credits stand in the last cell of the first row."""
     text = io.StringIO()
     writer = csv.writer(text)

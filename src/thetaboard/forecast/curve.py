@@ -5,11 +5,10 @@
 Weak Gaussian priors fix the scale, and keep a model or benchmark with few results finite.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
-from thetaboard.forecast.grid import Floats, Grid, Indices
+from thetaboard.forecast.grid import Floats, Grid, Indices, sigmoid
 
 NOISE = 0.08
 LOCATION_PENALTY = (NOISE / 3) ** 2
@@ -17,12 +16,7 @@ LOG_SLOPE_PENALTY = (NOISE / 0.5) ** 2
 MAX_STEPS = 60
 
 
-def sigmoid(logit: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logit / 2)
-
-
-@dataclass(frozen=True)
-class Curve:
+class Curve(Struct, frozen=True):
     grid: Grid
     ability: Floats
     difficulty: Floats

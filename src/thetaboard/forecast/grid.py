@@ -1,9 +1,10 @@
-"""A table as arrays, in an order that does not depend on the order of its rows."""
+"""A table as arrays, in an order that does not depend on the order of its rows, and its scores as logits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from thetaboard.values.reasons import ThetaboardError
@@ -13,9 +14,12 @@ Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
+MARGIN = 0.04
+"""It keeps the logits of scores of exactly 0 and 1 finite."""
+ASSUMED_ITEMS = 100
 
-@dataclass(frozen=True)
-class Grid:
+
+class Grid(Struct, frozen=True):
     """`model`, `benchmark` and `score` have one entry per result; `chance` and `span` one per benchmark."""
 
     models: list[Model]
@@ -63,3 +67,42 @@ class Grid:
 
     def per_benchmark(self, values: Floats) -> Floats:
         return np.bincount(self.benchmark, values, len(self.benchmarks)).astype(float)
+
+
+class Link(Struct, frozen=True):
+    """Between scores and the unbounded scale on which they are modelled. Every array has one entry per benchmark.
+
+    logit = log((share + MARGIN) / (1 - share + MARGIN)),    share = (score - bottom) / width
+    """
+
+    bottom: Floats
+    width: Floats
+    items: Floats
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Link":
+        """Runs from chance to the ceiling, widened by what luck allows and by any score seen outside."""
+        items = np.array([benchmark.items or ASSUMED_ITEMS for benchmark in grid.benchmarks], float)
+        chance, ceiling = grid.chance, grid.chance + grid.span
+        bottom = np.maximum(chance - 2 * np.sqrt(chance * (1 - chance) / items), 0)
+        top = np.minimum(ceiling + 2 * np.sqrt(np.abs(ceiling * (1 - ceiling)) / items), 1)
+        np.minimum.at(bottom, grid.benchmark, grid.score)
+        np.maximum.at(top, grid.benchmark, grid.score)
+        return cls(bottom, top - bottom, items)
+
+    def logit(self, score: Floats, benchmark: Indices) -> Floats:
+        share = (score - self.bottom[benchmark]) / self.width[benchmark]
+        return np.log((share + MARGIN) / (1 - share + MARGIN))
+
+    def score(self, logit: Floats, benchmark: Indices) -> Floats:
+        share = sigmoid(logit) * (1 + 2 * MARGIN) - MARGIN
+        return np.clip(self.bottom[benchmark] + self.width[benchmark] * share, 0, 1)
+
+    def steepness(self, logit: Floats, benchmark: Indices) -> Floats:
+        """Logits per unit of score."""
+        bounded = sigmoid(np.clip(logit, np.log(MARGIN), -np.log(MARGIN)))
+        return 1 / (self.width[benchmark] * (1 + 2 * MARGIN) * bounded * (1 - bounded))
+
+
+def sigmoid(logit: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logit / 2)

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from thetaboard.forecast.grid import Floats, Grid, Indices
 from thetaboard.values.tables import Model
@@ -17,8 +17,7 @@ TYPICAL_BILLIONS = 30
 MAX_YEARS = 4
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(Struct, frozen=True):
     """The first six have a row per model; the rest are benchmark-by-benchmark similarities from 0 to 1."""
 
     developer: Indices

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from thetaboard.forecast.estimate import Estimator
-from thetaboard.forecast.grid import Grid
-from thetaboard.forecast.link import ASSUMED_ITEMS, Link
-from thetaboard.forecast.rehearsal import rehearse
+from thetaboard.forecast.estimate import Estimator, rehearse
+from thetaboard.forecast.grid import ASSUMED_ITEMS, Grid, Link
 from thetaboard.values.accuracy import Forecast
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.tables import Table

@@ -7,14 +7,12 @@ Each kernel is one way to be alike. A term says that models alike in one way dev
 another. Only the ratios of the weights matter, since intervals get their size from a rehearsal.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
-from thetaboard.forecast.curve import sigmoid
-from thetaboard.forecast.grid import Floats, Grid, Indices
-from thetaboard.forecast.link import Link
+from thetaboard.forecast.grid import Floats, Grid, Indices, Link, sigmoid
 from thetaboard.forecast.metadata import Metadata, cosines, equal
 from thetaboard.forecast.traits import Traits
 
@@ -56,8 +54,7 @@ MEAN_SLOPE = 0.2
 SLOPE_RESTRAINT = 0.4
 
 
-@dataclass(frozen=True)
-class Prior:
+class Prior(Struct, frozen=True, dict=True):
     grid: Grid
     link: Link
     metadata: Metadata

@@ -14,8 +14,8 @@ from thetaboard.harnesses import evalscope, every_eval_ever, inspect_ai, lightev
 from thetaboard.harnesses.runs import TaskRun
 from thetaboard.tables.grid import decode, read_file
 from thetaboard.tables.names import tidy
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Refusal, ThetaboardError, reason
+from thetaboard.values.tables import MAX_NAME
 
 if sys.version_info >= (3, 14):
     import zipfile

@@ -11,9 +11,8 @@ from thetaboard.identity.names import Identity, Name, read_name, readings
 from thetaboard.identity.slugs import slugs_for
 from thetaboard.identity.stamps import split_stamps
 from thetaboard.identity.vocabulary import VOCABULARY, developer_named, developer_of
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.sources import Version
-from thetaboard.values.tables import Model
+from thetaboard.values.tables import MAX_NAME, Model
 
 Groups = dict[str, list[Version]]
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from heapq import nlargest
 
 from thetaboard.identity.slugs import unaccented
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import ThetaboardError
-from thetaboard.values.tables import Model
+from thetaboard.values.tables import MAX_NAME, Model
 
 _ALIKE = 0.35
 """The share of letter triples that two names must have in common to be worth suggesting."""

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from thetaboard.identity.entries import Index
 from thetaboard.identity.hosts import is_price_tier
+from thetaboard.identity.listings import Listings
 from thetaboard.identity.names import Identity
 from thetaboard.identity.stamps import Stamp
 from thetaboard.identity.vocabulary import own_sellers
@@ -14,7 +14,7 @@ from thetaboard.values.tables import Model
 
 
 def choose_prices(
-    prices: Iterable[Price], models: Mapping[str, Model], index: Index, resolve: Callable[[str, str], Match]
+    prices: Iterable[Price], models: Mapping[str, Model], index: Listings, resolve: Callable[[str, str], Match]
 ) -> dict[str, tuple[Price, ...]]:
     sellers = {slug: own_sellers(model.developer) for slug, model in models.items()}
     developers = set().union(*sellers.values())
@@ -42,12 +42,12 @@ def choose_prices(
     return {slug: _one_per_source(offers[slug], index) for slug in sorted(offers)}
 
 
-def _is_variant(wanted: Identity, model: Model, index: Index) -> bool:
+def _is_variant(wanted: Identity, model: Model, index: Listings) -> bool:
     """The same weights sold faster or with a longer context, at another price."""
     return any(each.model is model and not set(wanted.words) <= set(each.group.words) for each in index.line(wanted))
 
 
-def _has_moved_on(wanted: Identity, model: Model, index: Index, snapshot: tuple[Stamp, ...]) -> bool:
+def _has_moved_on(wanted: Identity, model: Model, index: Listings, snapshot: tuple[Stamp, ...]) -> bool:
     """A developer points an undated id at its newest release: the catalogue's, or a `snapshot` in the price list."""
     if wanted.stamps or wanted.sizes or model.released is None:
         return False
@@ -59,7 +59,7 @@ def _has_moved_on(wanted: Identity, model: Model, index: Index, snapshot: tuple[
     return any(later) or any(stamp.days_after(model.released) > 0 for stamp in snapshot)
 
 
-def _one_per_source(offers: list[Price], index: Index) -> tuple[Price, ...]:
+def _one_per_source(offers: list[Price], index: Listings) -> tuple[Price, ...]:
     """A dated id beats an undated one, and the newest date the older."""
 
     def preference(price: Price) -> tuple[object, ...]:

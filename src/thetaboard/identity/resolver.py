@@ -8,20 +8,28 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from thetaboard.identity import explanations
 from thetaboard.identity.catalogue import RELEASE_DAYS, Catalogue
-from thetaboard.identity.entries import LISTING_DAYS, Entry, Index, denoted, earliest, models_of
+from thetaboard.identity.listings import LISTING_DAYS, Listing, Listings, denoted, earliest, models_of
 from thetaboard.identity.lookup import spelling
-from thetaboard.identity.names import Identity, Line, Name
+from thetaboard.identity.names import Identity, Line, Name, Obstacle
 from thetaboard.identity.prices import choose_prices
 from thetaboard.identity.vocabulary import ALIASES, VOCABULARY, Alias
 from thetaboard.values.matches import Match, NameDecision
-from thetaboard.values.names import MAX_NAME
-from thetaboard.values.reasons import Reason
+from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Price, Run, Setting
+from thetaboard.values.tables import MAX_NAME
 
 CATALOGUE_SOURCE = "epoch"
 
+_OBSTACLES: dict[Obstacle, Reason] = {
+    "pair": reason("name-pair", "Two models worked together in this run, so it belongs to neither."),
+    "fallback": reason("name-fallback", "A fallback model may have answered some items of this run."),
+    "agent": reason("name-agent", "A vendor's own agent made this run, not the model alone."),
+    "moving": reason("name-moving", "This name has stood for different releases over time, and no date says which."),
+    "quantised": reason("name-quantised", "This is a quantised copy, which can score differently from the model."),
+    "untagged": reason("name-untagged", "With no size this is Ollama's default, often a smaller model."),
+    "base": reason("name-base", "This is the base checkpoint's name, and the catalogue's model is the tuned one."),
+}
 _DOUBTS = ("fallback", "untagged", "base")
 """The obstacles that the operator may know better than the name."""
 _SLIP = 0.82
@@ -36,7 +44,7 @@ class Resolver:
 
     def __init__(self, catalogue: Catalogue, decisions: Sequence[NameDecision] = (), aliases: bool = True) -> None:
         self._models = catalogue.models
-        self._index = Index(catalogue)
+        self._index = Listings(catalogue)
         decisions = [decision for decision in decisions if len(decision.name) <= MAX_NAME]
         self._decided_names = {(each.source, each.name.strip()): each for each in decisions}
         self._decided = {(each.source, self._identity(each.name, each.source)): each for each in decisions}
@@ -73,11 +81,11 @@ class Resolver:
             return ()
         words = {self._corrected(word) for word in wanted.words}
         near = [
-            (len(words.symmetric_difference(line[0])), line[1] != wanted.line[1], entry.model.slug)
+            (len(words.symmetric_difference(line[0])), line[1] != wanted.line[1], listing.model.slug)
             for line in {line for word in words for line in self._lines_by_word.get(word, ())}
             if _may_be_respelt(words, wanted.line[1], line)
-            for entry in self._index.lines[line]
-            if not (wanted.sizes and entry.sizes) or _total(wanted.sizes) & entry.sizes
+            for listing in self._index.lines[line]
+            if not (wanted.sizes and listing.sizes) or _total(wanted.sizes) & listing.sizes
         ]
         slugs = [self.resolve(name, source).model, *(slug for *_, slug in sorted(near))]
         return tuple(dict.fromkeys(slug for slug in slugs if slug))[:3]
@@ -110,7 +118,9 @@ class Resolver:
 
     def _resolve(self, text: str, source: str | None) -> Match:
         if len(text) > MAX_NAME:
-            return _refused("default", explanations.TOO_LONG)
+            return _refused(
+                "default", reason("name-too-long", "A name has at most {limit} characters.", limit=MAX_NAME)
+            )
         name = self._index.read(text, source)
         if decision := _find(self._decided_names, source, text) or _find(self._decided, source, name.identity):
             return self._by_decision(decision, name)
@@ -135,23 +145,28 @@ class Resolver:
         if decision.setting and name.setting == self._index.read(decision.name).setting:
             name = name._replace(setting=decision.setting)
         if decision.model is None:
-            return _refused(name.setting, explanations.rejected(decision.name))
+            return _refused(name.setting, reason("name-rejected", "The operator rejected {name}.", name=decision.name))
         if decision.model not in self._models:
-            return _waiting(name.setting, explanations.no_longer_listed(decision.model))
-        return self._assigned(decision.model, name, explanations.confirmed(decision.name, self._models[decision.model]))
+            return _waiting(name.setting, _no_longer_listed(decision.model))
+        model = self._models[decision.model]
+        why = reason(
+            "name-confirmed", "The operator confirmed {name} as {model}.", name=decision.name, model=model.name
+        )
+        return self._assigned(decision.model, name, why)
 
     def _by_alias(self, alias: Alias, name: Name) -> Match:
+        why = reason("name-alias", "From the alias file: {note}", note=alias.note)
         if alias.model is None:
-            return _waiting(name.setting, explanations.aliased(alias.note))
+            return _waiting(name.setting, why)
         slug = self._by_catalogue(self._index.read(alias.model), alias.model, CATALOGUE_SOURCE).model
         if slug is None:
-            return _waiting(name.setting, explanations.no_longer_listed(alias.model))
-        return self._assigned(slug, name, explanations.aliased(alias.note))
+            return _waiting(name.setting, _no_longer_listed(alias.model))
+        return self._assigned(slug, name, why)
 
     def _assigned(self, slug: str, name: Name, why: Reason) -> Match:
         """The version's date is known only if the rules can tell which of the model's versions is meant."""
-        entries = [each for each in self._index.line(name.identity) if each.model.slug == slug]
-        version_date = earliest(denoted(name, entries, RELEASE_DAYS))
+        listings = [each for each in self._index.line(name.identity) if each.model.slug == slug]
+        version_date = earliest(denoted(name, listings, RELEASE_DAYS))
         return Match(model=slug, setting=name.setting, version_date=version_date, why=why)
 
     def _by_catalogue(self, name: Name, text: str, source: str | None) -> Match:
@@ -161,15 +176,21 @@ class Resolver:
         model, member = self._index.members[text]
         if member.other_product:
             match = self._by_rules(name, text, source)
-            return match if match.model else _waiting(name.setting, explanations.misfiled(model, member.other_product))
+            misfiled = reason(
+                "name-other-product",
+                "The catalogue files this under {model}, but “{word}” makes it another product.",
+                model=model.name,
+                word=member.other_product,
+            )
+            return match if match.model else _waiting(name.setting, misfiled)
         if source != CATALOGUE_SOURCE:
             return self._by_rules(name, text, source)
-        why = explanations.listed(model)
+        why = reason("name-listed", "The catalogue lists this version under {model}.", model=model.name)
         return Match(model=model.slug, setting=member.name.setting, version_date=member.version.released, why=why)
 
     def _by_rules(self, name: Name, text: str, source: str | None) -> Match:
         if obstacle := name.identity.obstacle:
-            return (_waiting if obstacle in _DOUBTS else _refused)(name.setting, explanations.OBSTACLES[obstacle])
+            return (_waiting if obstacle in _DOUBTS else _refused)(name.setting, _OBSTACLES[obstacle])
         days_late = LISTING_DAYS if source in VOCABULARY.listing_dates else RELEASE_DAYS
         line = self._index.line(name.identity)
         found = self._thinking_sibling(name, days_late) or denoted(name, line, days_late)
@@ -178,13 +199,14 @@ class Resolver:
             spelt = [each for each in line if spelling(each.model.name) == spelling(text)]
             found = [each for each in spelt if each.model.name == text] or spelt or found
         if not found:
-            return self._without_developer(text, source) or _waiting(name.setting, explanations.unmatched(line))
+            return self._without_developer(text, source) or _waiting(name.setting, _unmatched(line))
         if len(models_of(found)) > 1:
-            return _waiting(name.setting, explanations.ambiguous(found))
-        why = explanations.agreed(name.identity, found[0].model)
+            why = reason("name-ambiguous", "The name does not say which it is of: {models}.", models=_names(found))
+            return _waiting(name.setting, why)
+        why = _agreed(name.identity, found[0].model.name)
         return Match(model=found[0].model.slug, setting=name.setting, version_date=earliest(found), why=why)
 
-    def _thinking_sibling(self, name: Name, days_late: int) -> list[Entry]:
+    def _thinking_sibling(self, name: Name, days_late: int) -> list[Listing]:
         """Where thinking is sold as a model of its own, "Kimi K2 (Reasoning)" is that model."""
         if name.setting != "thinking":
             return []
@@ -199,6 +221,11 @@ class Resolver:
             if match.model and (self._models[match.model].developer or "").casefold() == prefix[1].casefold():
                 return match
         return None
+
+
+def is_vouched(why: Reason) -> bool:
+    """An alias or the operator made the match, not the rules."""
+    return why.code in ("name-alias", "name-confirmed")
 
 
 def _find(decisions: dict[tuple[str | None, Key], NameDecision], source: str | None, key: Key) -> NameDecision | None:
@@ -229,3 +256,28 @@ def _refused(setting: Setting, why: Reason) -> Match:
 
 def _waiting(setting: Setting, why: Reason) -> Match:
     return Match(model=None, setting=setting, waiting=True, why=why)
+
+
+def _agreed(wanted: Identity, model: str) -> Reason:
+    if wanted.stamps:
+        return reason("name-agrees-dated", "Family, version, product words and date agree with {model}.", model=model)
+    return reason("name-agrees", "Family, version and product words agree with {model} alone.", model=model)
+
+
+def _unmatched(line: Sequence[Listing]) -> Reason:
+    """`line` holds the listings that share the name's words and version."""
+    if not line:
+        return reason("name-unknown", "No model in the catalogue has this family, version and product words.")
+    return reason(
+        "name-other-release", "Its date, size, tuning or preview stage is not that of {models}.", models=_names(line)
+    )
+
+
+def _no_longer_listed(model: str) -> Reason:
+    return reason(
+        "name-model-gone", "This name was assigned to {model}, which the catalogue does not list.", model=model
+    )
+
+
+def _names(listings: Sequence[Listing]) -> str:
+    return "; ".join(sorted(model.name for model in models_of(listings)))

@@ -1,6 +1,6 @@
 """Results as arrays, and the grouped arithmetic that both methods do on them."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from thetaboard.methods.ratings import fractions_on
-from thetaboard.values.tables import Table
+from thetaboard.values.tables import Benchmark, Table
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -55,6 +55,11 @@ def cells_of(models: Sequence[Scores], anchors: Mapping[str, float | None]) -> C
     return Cells(
         model[order].astype(np.intp), benchmark[order].astype(np.intp), score[order], len(models), len(anchors)
     )
+
+
+def cells_without(cells: Cells, benchmarks: Sequence[Benchmark], omitted: Collection[str]) -> Mask:
+    kept: Mask = np.array([benchmark.id not in omitted for benchmark in benchmarks])[cells.benchmark]
+    return kept
 
 
 def scores_by_model(table: Table) -> dict[str, dict[str, float]]:

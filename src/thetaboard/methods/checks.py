@@ -1,17 +1,16 @@
 """How far the boards can be trusted: their intervals, and how their ranks move when some benchmarks are left out."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 import numpy as np
 from msgspec.structs import replace
 
-from thetaboard.methods.cells import Cells, Floats, Mask
 from thetaboard.methods.interface import Method, Rescoring
 from thetaboard.values.accuracy import IndexChecks, RankShift, RankSpan
 from thetaboard.values.boards import Board
-from thetaboard.values.tables import Benchmark, Table
+from thetaboard.values.tables import Table
 
 OMISSIONS = 60
 """Of each kind, which keeps the work in proportion to the table."""
@@ -32,17 +31,6 @@ def index_checks(
         shifts=tuple(shift for shifts, _ in moves for shift in shifts),
         spans=tuple(span for _, spans in moves for span in spans),
     )
-
-
-def cells_without(cells: Cells, benchmarks: Sequence[Benchmark], omitted: Collection[str]) -> Mask:
-    kept: Mask = np.array([benchmark.id not in omitted for benchmark in benchmarks])[cells.benchmark]
-    return kept
-
-
-def by_slug(slugs: Iterable[str], cells: Cells, abilities: Floats) -> dict[str, float]:
-    """The abilities of the models that have a result among `cells`."""
-    models = zip(slugs, abilities.tolist(), cells.per_model().tolist(), strict=True)
-    return {slug: ability for slug, ability, results in models if results}
 
 
 def _rank_moves(board: Board, without: Rescoring) -> tuple[list[RankShift], list[RankSpan]]:

@@ -5,23 +5,32 @@ Every command imports each method's `method.py`, so that file imports numpy only
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any, Self
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from thetaboard.methods.display import Display, Its
 from thetaboard.values.accuracy import IndexChecks
-from thetaboard.values.boards import Board, BoardModel, Bounded, Disagreement
+from thetaboard.values.boards import Board, BoardBenchmark, BoardModel, Bounded, Disagreement
 from thetaboard.values.matches import Choice, MatchedRun
+from thetaboard.values.numbers import fixed
 from thetaboard.values.reasons import Refusal
+from thetaboard.values.reports import Calculation, Part
 from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
 
 if TYPE_CHECKING:
     from thetaboard.tables.reader import OwnTable
+
+STEEP = math.log(4)
+"""Within this many logits of its middle, a curve climbs from 20% to 80%."""
+
+Its = Any
+"""The method's own type of board, model or benchmark."""
 
 Parameters = Any
 """Whatever a method's `fit` gives its `score`."""
@@ -29,6 +38,66 @@ Rescoring = Callable[[Collection[str]], Mapping[str, float]]
 """From the ids of some benchmarks to the scores without them, by slug and on any scale that keeps the order."""
 Surprise = Callable[[Mapping[str, float], str, float], float | None]
 """From a model's results, a benchmark and a score on it, to the standard deviations by which that is too high."""
+
+
+class Reach(Struct, frozen=True):
+    """The scores over which the expected result on a benchmark climbs from 20% to 80% of its range."""
+
+    low: float
+    middle: float
+    high: float
+
+    def logit(self, score: float) -> float:
+        return STEEP * (score - self.middle) / (self.high - self.middle)
+
+
+class Display:
+    """How a method's boards are shown. These defaults are plain; a method overrides what is particular to it.
+
+    Views also show what they find on a board's models and domain scores: `low` and `high`, `rank_range` and
+    `standing`, and on its results `expected`. Headings are English, and the site looks them up under `[words]`.
+    """
+
+    decimals = 1
+    score_heading = "Score"
+    caveat = ""
+    """It follows the board's title in the terminal."""
+    size: int | None = None
+    """The most models that a board shows at once."""
+    part_heading = ""
+    csv_columns: tuple[str, ...] = ("low", "high", "rank_best", "rank_worst", "standing")
+
+    def listed(self, board: Its, model: Its) -> bool:
+        """Whether a model without a rank, which may be `Bounded`, is listed below the board."""
+        return True
+
+    def weights(self, board: Its) -> Mapping[str, float]:
+        """By domain, if a score is the weighted mean of its domain scores. Each domain then has a board too."""
+        return {}
+
+    def measured(self, domain_score: Its) -> bool:
+        """False if the model has no result in that domain."""
+        return True
+
+    def parts(self, board: Its, model: Its) -> dict[str, Part]:
+        """What each result adds to the model's score, by benchmark and in the order to show them."""
+        return {result.benchmark: Part() for result in model.results}
+
+    def calculation(self, board: Its, model: Its) -> Calculation | None:
+        return None
+
+    def parameters(self, benchmark: Its) -> dict[str, str]:
+        """By name: the numbers that the method adds to a benchmark."""
+        added = {name: value for name, value in asdict(benchmark).items() if not hasattr(BoardBenchmark, name)}
+        return {name: fixed(value, 4) for name, value in added.items() if isinstance(value, float)}
+
+    def reach(self, board: Its, benchmark: Its) -> Reach | None:
+        """None if the method fits no curve."""
+        return None
+
+    def curve(self, board: Its, benchmark: Its, logits: Sequence[float]) -> list[float]:
+        """The results expected at these logits."""
+        return [(1 + math.tanh(logit / 2)) / 2 for logit in logits]
 
 
 class Method(ABC):

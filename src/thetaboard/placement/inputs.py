@@ -20,8 +20,8 @@ from thetaboard.tables.numbers import fraction_of, is_percent, parse_number
 from thetaboard.tables.options import settled
 from thetaboard.tables.reader import read_scores
 from thetaboard.tables.sheets import Frame, files_of
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
+from thetaboard.values.tables import MAX_NAME
 
 Input = str | os.PathLike[str] | Mapping[str, float | str] | Frame
 """`benchmark=score`, a file or folder, scores by benchmark, or a data frame."""

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from thetaboard.forecast.predict import forecast
-from thetaboard.methods.si_iq.ability import estimate_all
-from thetaboard.methods.si_iq.board import calibration_of
+from thetaboard.methods.si_iq.board import calibration_of, estimate_all
 from thetaboard.placement.outcome import Neighbour, NextBenchmark
 from thetaboard.placement.tasks import task_names
 from thetaboard.values.accuracy import Forecast

@@ -1,22 +1,41 @@
 """Every file of the site except the data files."""
 
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import CodeType
+
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from thetaboard.site.contents import Contents, Page
 from thetaboard.site.feeds import feed, sitemap
-from thetaboard.site.language import languages
+from thetaboard.site.language import Language, languages, verbatim
 from thetaboard.site.pages.benchmarks import benchmark_pages
-from thetaboard.site.pages.boards import board_pages
-from thetaboard.site.pages.charts import charts_page
+from thetaboard.site.pages.boards import board_pages, charts_page
 from thetaboard.site.pages.models import model_pages
 from thetaboard.site.pages.tools import published_script, tool_pages
-from thetaboard.site.rendering import environments
+from thetaboard.values.numbers import chance, dollars, fixed, percent, result, signed, whole
 from thetaboard.values.publication import Publication
+from thetaboard.values.sources import LIST_PRICES
 from thetaboard.views.profiles import workings
 
 ASSETS = Path(__file__).parent / "assets"
+
+TEMPLATES = Path(__file__).parent / "templates"
+NUMBERS = (fixed, whole, signed, percent, chance, dollars, result)
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+MENU = (
+    ("boards", "index.html"),
+    ("models", "models.html"),
+    ("benchmarks", "benchmarks.html"),
+    ("compare", "compare.html"),
+    ("charts", "charts.html"),
+    ("place", "place.html"),
+    ("method", "methods/si-iq.html"),
+    ("data", "data.html"),
+)
 
 
 def pages(publication: Publication) -> dict[str, bytes]:
@@ -28,9 +47,16 @@ def pages(publication: Publication) -> dict[str, bytes]:
     # A changed asset gets a new address, so that no cache pairs an old script with a new page.
     addresses = {name: f"assets/{name}?{hashlib.sha256(body).hexdigest()[:8]}" for name, body in assets.items()}
     base_url = publication.base_url.rstrip("/") + "/" if publication.base_url else None
-    site_pages, spoken = list(_site_pages(contents)), languages()
+    site_pages, spoken, compiled = list(_site_pages(contents)), languages(), CompiledOnce()
+    shared: dict[str, object] = {
+        "languages": spoken,
+        "wordless": RenderedOnce(),
+        "assets": addresses,
+        "base_url": base_url,
+    }
 
-    for language, templates in environments(contents, spoken, assets=addresses, base_url=base_url):
+    for language in spoken:
+        templates = _environment(contents, language, compiled, shared)
         for page in site_pages:
             path = language.prefix + page.path
             place = {"page": page, "up": "../" * page.path.count("/"), "root": "../" * path.count("/")}
@@ -72,3 +98,73 @@ def _downloads(contents: Contents) -> dict[str, tuple[str, ...]]:
         "estimates": ("data/forecasts.json", "data/accuracy.json"),
         "upkeep": ("status.json", "data/manifest.json", "data/credits.txt"),
     }
+
+
+class CompiledOnce(BytecodeCache):
+    """Shares compiled templates between the languages: compiling costs more than rendering most pages."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.key)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.code
+
+
+class RenderedOnce:
+    """`{% call wordless(key) %}` renders a block with no words in it for the first language, and repeats it."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[tuple[str, ...], str] = {}
+
+    def __call__(self, *key: str, caller: Callable[[], str]) -> str:
+        if key not in self._blocks:
+            self._blocks[key] = caller()
+        return self._blocks[key]
+
+
+def _environment(
+    contents: Contents, language: Language, compiled: CompiledOnce, shared: dict[str, object]
+) -> Environment:
+    """Every template sees `shared`, and the macros of `parts.html` and `plot.html`."""
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        bytecode_cache=compiled,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,
+    )
+    templates.filters |= {number.__name__: number for number in NUMBERS} | {
+        "day": language.day,
+        "month": language.month,
+        "moment": language.moment,
+        "domain": language.domain,
+        "standing": language.standing,
+        "word": language.word,
+        "why": language.why,
+        "verbatim": verbatim,
+        "web_address": web_address,
+    }
+    templates.globals |= {
+        "t": language.messages,
+        "language": language,
+        "contents": contents,
+        "publication": contents.publication,
+        "boards": contents.boards,
+        "texts": {method: language.about(view.method) for method, view in contents.boards.items()},
+        "menu": MENU,
+        "list_prices": LIST_PRICES,
+        **shared,
+    }
+    templates.globals |= {macros: templates.get_template(f"{macros}.html").module for macros in ("parts", "plot")}
+    return templates
+
+
+def web_address(url: str | None) -> str | None:
+    """`url` if it may be linked. A script address or a path on the operator's disk may not."""
+    return url if url and _WEB_ADDRESS.fullmatch(url) else None

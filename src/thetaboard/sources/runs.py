@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from thetaboard.sources.documents import BROKEN, Document, Row, expected_shape, require_columns, require_rows
 from thetaboard.tables.names import keyword
 from thetaboard.tables.numbers import fraction_of, parse_number
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Definition, Origin, Run, Setting, Snapshot
+from thetaboard.values.tables import MAX_NAME
 
 # Fewer than a typed table may use: a NaN or a null written out by a program is a fault, and is reported.
 BLANKS = ("", "n/a", "na", "-", "–", "—")

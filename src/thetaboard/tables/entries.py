@@ -15,8 +15,8 @@ from thetaboard.tables.names import fold, keyword, label, listed, tidy, without_
 from thetaboard.tables.numbers import are_numbers, is_blank
 from thetaboard.tables.options import Doubt, Options
 from thetaboard.tables.sheets import KEYS, Sheet
-from thetaboard.values.names import MAX_NAME
 from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.tables import MAX_NAME
 
 Facts = defaultdict[str, dict[str, Any]]
 """By name, the fields that were given. `better` holds whether lower is."""

@@ -10,7 +10,7 @@ from thetaboard.guards.calibration import board_of
 from thetaboard.guards.states import State
 from thetaboard.methods.interface import Method
 from thetaboard.methods.registry import configured
-from thetaboard.methods.results import Choices, chosen_table
+from thetaboard.methods.results import ChosenRuns, chosen_table
 from thetaboard.record.facts import Record
 from thetaboard.update.settings import Settings
 from thetaboard.values.boards import Board
@@ -23,7 +23,7 @@ class Scored(Struct, frozen=True):
     state: State
     today: date
     methods: dict[str, Method]
-    choices: dict[str, Choices]
+    choices: dict[str, ChosenRuns]
     tables: dict[str, Table]
     boards: dict[str, Board]
 

@@ -6,7 +6,7 @@ from datetime import date
 
 from thetaboard.guards.calibration import SI_IQ
 from thetaboard.identity.resolver import Resolver
-from thetaboard.methods.si_iq.ability import estimate_all
+from thetaboard.methods.si_iq.board import estimate_all
 from thetaboard.record.database import Database
 from thetaboard.update.boards import Scored
 from thetaboard.values.publication import HistoryPoint

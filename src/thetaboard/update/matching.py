@@ -10,8 +10,7 @@ from thetaboard.guards.plausibility import believed_dates
 from thetaboard.guards.rules import RULES
 from thetaboard.guards.states import EarlierSnapshot, HeldDate, Listed
 from thetaboard.identity.catalogue import Catalogue, build_catalogue
-from thetaboard.identity.explanations import is_vouched
-from thetaboard.identity.resolver import Resolver
+from thetaboard.identity.resolver import Resolver, is_vouched
 from thetaboard.record.database import Verdicts
 from thetaboard.record.facts import Facts, Record
 from thetaboard.record.runs import run_id

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
-from thetaboard import datafiles
+from thetaboard.datafiles import bundle
 from thetaboard.folders import intact, staged_folder, stamp_of
 from thetaboard.guards import publication as publication_guard
 from thetaboard.guards.calibration import SI_IQ
@@ -208,7 +208,7 @@ def _failure(record: Record, reasons: tuple[Reason, ...], now: datetime) -> Stop
 
 
 def _sound_files(publication: Publication, whole_history: bool) -> dict[str, bytes]:
-    files = build.pages(publication) | datafiles.files(publication)
+    files = build.pages(publication) | bundle.files(publication)
     if problems := verify(files, whole_history=whole_history).problems:
         raise Unsound(problems)
     return files

@@ -218,13 +218,3 @@ class WeightedBoard(Board, frozen=True, kw_only=True, tag="domain-weighted"):
     calibration: WeightedScale | None = None
     benchmarks: tuple[WeightedBenchmark, ...] = ()
     models: tuple[WeightedModel, ...] = ()
-
-
-class Lead(Struct, frozen=True, kw_only=True):
-    """How far one model is ahead of another. The gap is negative if it is behind."""
-
-    gap: float
-    probability: float
-    """That it is truly ahead."""
-    within_noise: bool
-    """The gap's 90% interval includes zero."""

@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from thetaboard.values.boards import Interval, Lead, SiIqModel, SiIqScale, WeightedModel
+from thetaboard.values.boards import Interval, SiIqModel, SiIqScale, WeightedModel
 from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Price, Setting
 from thetaboard.values.status import Decision, StaleStatus, Status
@@ -164,6 +164,16 @@ class Profile(Model, frozen=True, kw_only=True):
     runs: tuple[RunSummary, ...]
     stale: tuple[StaleStatus, ...]
     """Those of its benchmarks that keep their last good values."""
+
+
+class Lead(Struct, frozen=True, kw_only=True):
+    """How far one model is ahead of another. The gap is negative if it is behind."""
+
+    gap: float
+    probability: float
+    """That it is truly ahead."""
+    within_noise: bool
+    """The gap's 90% interval includes zero."""
 
 
 class SharedResult(Struct, frozen=True):

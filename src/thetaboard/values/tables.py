@@ -4,6 +4,9 @@ from datetime import date
 
 from msgspec import Struct
 
+MAX_NAME = 300
+"""The one limit on the length of a name, wherever it comes from."""
+
 
 class Model(Struct, frozen=True, kw_only=True):
     slug: str

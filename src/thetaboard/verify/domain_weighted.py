@@ -5,18 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 from itertools import pairwise
-from math import fsum, tanh
+from math import fsum, log, tanh
 from statistics import fmean, median, pstdev
 
 from thetaboard.verify.findings import Findings, Json
 from thetaboard.verify.results import Bound, check_bound, checked_scores, guessing_limit, listed_models
-from thetaboard.verify.rulers import NO_SPREAD, bound_of, check_rulers, clipped_logit
 
 _MONTHS = 18
 _CAP = 1.25
 _NUDGE = 0.5
 _MIN_LISTED_RESULTS = 5
 _MIN_REFERENCE = 5
+
+_NO_SPREAD = 1e-6
+_LOW, _HIGH = 0.05, 0.95
+_MIN_SLOPE, _MAX_SLOPE = 0.2, 6.0
+_ABILITY_PRIOR, _SLOPE_PRIOR = 0.1, 1.0
+_MIN_MODELS = 20
+_AT_REST = 1e-5
 
 
 def check_board(board: Json, findings: Findings) -> None:
@@ -65,8 +71,8 @@ def _calculation(scores: dict[str, float], benchmarks: dict[str, Json], scale: J
 def _readings(scores: dict[str, float], benchmarks: dict[str, Json]) -> dict[str, Json]:
     results: dict[str, Json] = {}
     for key, score in scores.items():
-        reading = benchmarks[key]["difficulty"] + clipped_logit(score) / benchmarks[key]["slope"]
-        results[key] = {"bound": bound_of(score), "reading": reading, "counted": reading}
+        reading = benchmarks[key]["difficulty"] + _clipped_logit(score) / benchmarks[key]["slope"]
+        results[key] = {"bound": _bound_of(score), "reading": reading, "counted": reading}
     if exact := [result["reading"] for result in results.values() if not result["bound"]]:
         middle = median(exact)
         for result in results.values():
@@ -93,10 +99,10 @@ def _printed(ability: float, scale: Json) -> float:
 
 def _bound(scores: dict[str, float], benchmarks: dict[str, Json], scale: Json) -> Bound:
     guessing = {key: guessing_limit(benchmarks[key], len(scores)) for key in scores}
-    if all(bound_of(score) == "upper" or score <= guessing[key] for key, score in scores.items()):
+    if all(_bound_of(score) == "upper" or score <= guessing[key] for key, score in scores.items()):
         raised = {key: max(score, guessing[key]) for key, score in scores.items()}
         return {"at_most": _calculation(raised, benchmarks, scale)["score"]}
-    if all(bound_of(score) == "lower" for score in scores.values()):
+    if all(_bound_of(score) == "lower" for score in scores.values()):
         return {"at_least": _calculation(scores, benchmarks, scale)["score"]}
     return {}
 
@@ -134,7 +140,7 @@ def _check_scale(models: dict[str, Json], scale: Json, findings: Findings) -> No
     findings.require(sorted(scale["reference"]) == sorted(group), "the reference group is wrong")
     abilities = [models[slug]["ability"] for slug in group]
     deviation = pstdev(abilities)
-    if deviation < NO_SPREAD and scale["deviation"] == 1:
+    if deviation < _NO_SPREAD and scale["deviation"] == 1:
         deviation = 1.0
     findings.compare(scale, {"mean": fmean(abilities), "deviation": deviation})
 
@@ -151,3 +157,79 @@ def _check_ranks(models: list[Json], findings: Findings) -> None:
 
 def _tie_break(model: Json) -> tuple[int, str]:
     return len(model["results"]), model["released"] or ""
+
+
+def _bound_of(score: float) -> str | None:
+    return "lower" if score > _HIGH else "upper" if score < _LOW else None
+
+
+def _clipped_logit(score: float) -> float:
+    clipped = min(max(score, _LOW), _HIGH)
+    return log(clipped / (1 - clipped))
+
+
+def check_rulers(board: Json, benchmarks: dict[str, Json], findings: Findings) -> None:
+    """One more round of the fit must move nothing, which is tested on the gradient and so needs no second solver.
+
+    The abilities that the rulers give, once standardized, must leave each ruler at the minimum of its own error.
+    """
+    models = listed_models(board)
+    abilities = [_ability(model["results"], benchmarks) for model in models]
+    group = [ability for ability, model in zip(abilities, models, strict=True) if len(model["results"]) >= 3]
+    if not group or pstdev(group) < _NO_SPREAD:
+        group = abilities
+    mean, deviation = fmean(group), pstdev(group)
+    if deviation < _NO_SPREAD:
+        deviation = 1
+    takers = defaultdict(list)
+    for ability, model in zip(abilities, models, strict=True):
+        for result in model["results"]:
+            takers[result["benchmark"]].append((result, (ability - mean) / deviation))
+    for key, ruler in benchmarks.items():
+        with findings.at(key):
+            findings.compare(ruler, {"models": len(takers[key])})
+            findings.require(len(takers[key]) >= _MIN_MODELS, "too few models took it")
+            if ruler["rated"]:
+                findings.compare(ruler, {"anchor": float(median(result["rating"] for result, _ in takers[key]))})
+            findings.require(_MIN_SLOPE <= ruler["slope"] <= _MAX_SLOPE, "the slope is out of bounds")
+            findings.require(_is_at_rest(ruler, takers[key]), "its difficulty and slope are not those of the fit")
+
+
+def _weighted_miss(score: float, ability: float, ruler: Json) -> tuple[float, float]:
+    """A result's weight and its residual. A bound that the curve respects has no weight."""
+    miss = _clipped_logit(score) - ruler["slope"] * (ability - ruler["difficulty"])
+    if (score > _HIGH and miss < 0) or (score < _LOW and miss > 0):
+        return 0.0, miss
+    clipped = min(max(score, _LOW), _HIGH)
+    return 4 * clipped * (1 - clipped), miss
+
+
+def _ability(results: list[Json], benchmarks: dict[str, Json]) -> float:
+    """Newton's method on a convex error, with a bracket so that it cannot cycle as bounds switch on and off."""
+    ability, low, high = 0.0, -1e6, 1e6
+    for _ in range(100):
+        pull, stiffness = -_ABILITY_PRIOR * ability, _ABILITY_PRIOR
+        for result in results:
+            ruler = benchmarks[result["benchmark"]]
+            weight, miss = _weighted_miss(result["score"], ability, ruler)
+            pull += weight * ruler["slope"] * miss
+            stiffness += weight * ruler["slope"] ** 2
+        if abs(pull / stiffness) < 1e-12:
+            break
+        low, high = (ability, high) if pull > 0 else (low, ability)
+        ability += pull / stiffness
+        if not low < ability < high:
+            ability = (low + high) / 2
+    return ability
+
+
+def _is_at_rest(ruler: Json, takers: list[tuple[Json, float]]) -> bool:
+    slope = ruler["slope"]
+    lift, tilt = 0.0, _SLOPE_PRIOR * (1 - slope)
+    for result, ability in takers:
+        weight, miss = _weighted_miss(result["score"], ability, ruler)
+        lift += weight * miss
+        tilt += weight * miss * ability
+    if (slope <= _MIN_SLOPE + _AT_REST and tilt < 0) or (slope >= _MAX_SLOPE - _AT_REST and tilt > 0):
+        tilt = 0
+    return bool(max(abs(lift), abs(tilt)) <= _AT_REST * len(takers))

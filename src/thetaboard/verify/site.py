@@ -14,10 +14,9 @@ from thetaboard.values.accuracy import Accuracy
 from thetaboard.values.boards import SiIqBoard, WeightedBoard
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.status import Status
-from thetaboard.verify import domain_weighted, records, si_iq
+from thetaboard.verify import domain_weighted, results, si_iq
 from thetaboard.verify.findings import Findings, Json
 from thetaboard.verify.pages import check_pages
-from thetaboard.verify.results import listed_models
 
 MAX_FILES = 200_000
 MAX_BYTES = 2 * 1024**3
@@ -150,7 +149,7 @@ def _check_boards(documents: dict[str, Json], whole_history: bool, findings: Fin
             if board["refusal"] is None:
                 module.check_board(board, findings)
             else:
-                findings.require(not listed_models(board), "a board that was refused should be empty")
+                findings.require(not results.listed_models(board), "a board that was refused should be empty")
     index = documents[_BOARDS["si-iq"]]
     with findings.at("data/history.json"):
         si_iq.check_history(documents["data/history.json"], index, whole_history, findings)
@@ -165,19 +164,19 @@ def _check_records(
     boards = [documents[path] for path in _BOARDS.values()]
     for method, board in zip(_BOARDS, boards, strict=True):
         with findings.at(path := f"data/{method}.csv"):
-            records.check_board_csv(files[path], board, documents[_CATALOGUE]["prices"], findings)
+            results.check_board_csv(files[path], board, documents[_CATALOGUE]["prices"], findings)
     with findings.at(path := "data/results.csv"):
-        records.check_results_csv(files[path], boards, unknown, findings)
+        results.check_results_csv(files[path], boards, unknown, findings)
     with findings.at(path := "data/forecasts.json"):
-        records.check_forecasts(documents[path], findings)
+        results.check_forecasts(documents[path], findings)
 
 
 def _check_provenance(documents: dict[str, Json], findings: Findings) -> None:
     """What does not apply to a user's own table, which is its own evidence."""
     index, weighted = boards = [documents[path] for path in _BOARDS.values()]
     with findings.at(_EVIDENCE):
-        records.check_evidence(documents[_EVIDENCE], boards, findings)
-        records.check_source_rows(documents[_EVIDENCE], documents[_CATALOGUE]["benchmarks"], findings)
+        results.check_evidence(documents[_EVIDENCE], boards, findings)
+        results.check_source_rows(documents[_EVIDENCE], documents[_CATALOGUE]["benchmarks"], findings)
     with findings.at(_BOARDS["si-iq"]):
         if index["refusal"] is None:
             si_iq.check_conditions(index, findings)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thetaboard.methods.display import Display
-from thetaboard.methods.interface import Method
+from thetaboard.methods.interface import Display, Method
 from thetaboard.methods.registry import METHODS
 from thetaboard.values.boards import Board, BoardModel, Bounded, DomainScore, Interval
 from thetaboard.values.numbers import fixed

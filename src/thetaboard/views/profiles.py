@@ -1,18 +1,18 @@
 """One model on every board, with the results behind its scores, and two models side by side."""
 
-from collections.abc import Collection, Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import asdict
 
-from thetaboard.identity.lookup import find_model
-from thetaboard.methods.comparison import lead
-from thetaboard.methods.display import Display
+from thetaboard.methods.interface import Display
 from thetaboard.methods.registry import METHODS
-from thetaboard.values.boards import Board, BoardModel, Bounded, LeftOut
+from thetaboard.methods.rules import SI_IQ
+from thetaboard.values.boards import Board, BoardModel, Bounded, Interval, LeftOut
 from thetaboard.values.publication import Evidence
 from thetaboard.values.reasons import Reason
-from thetaboard.values.reports import Profile, ResultRow, RunSummary, SharedResult, SideBySide, Workings
+from thetaboard.values.reports import Lead, Profile, ResultRow, RunSummary, SharedResult, SideBySide, Workings
 from thetaboard.values.sources import Price
 from thetaboard.values.status import StaleStatus
 from thetaboard.values.tables import Benchmark, Model
@@ -20,18 +20,17 @@ from thetaboard.views.boards import models_on, roles, standing
 
 
 def profile(
-    text: str,
+    model: Model,
     boards: Mapping[str, Board],
-    models: Mapping[str, Model],
-    prices: Mapping[str, tuple[Price, ...]],
+    prices: tuple[Price, ...],
     evidence: Iterable[Evidence],
-    stale: Collection[StaleStatus] = (),
+    stale: Iterable[StaleStatus],
 ) -> Profile:
-    """The model that `text` names. Other models' evidence is passed over."""
-    model, first, offered = find_model(models, text), next(iter(boards.values())), roles(boards)
+    """`prices` and `evidence` are the model's own."""
+    first, offered = next(iter(boards.values())), roles(boards)
     placed = {method: own for method, board in boards.items() if (own := models_on(board).get(model.slug))}
     scored: dict[str, Any] = {method: own for method, own in placed.items() if isinstance(own, BoardModel)}
-    runs = tuple(_summary(row, offered[row.run.benchmark]) for row in evidence if row.model == model.slug)
+    runs = tuple(_summary(row, offered[row.run.benchmark]) for row in evidence)
     return Profile(
         **asdict(model),
         method_version=first.method_version,
@@ -40,7 +39,7 @@ def profile(
         si_iq=scored.get("si-iq"),
         domain_weighted=scored.get("domain-weighted"),
         workings={method: workings(boards[method], own) for method, own in placed.items()},
-        prices=prices.get(model.slug, ()),
+        prices=prices,
         runs=runs,
         stale=tuple(each for each in stale if any(run.benchmark == each.benchmark for run in runs)),
     )
@@ -101,18 +100,8 @@ def _summary(row: Evidence, offered: Mapping[str, Benchmark]) -> RunSummary:
     )
 
 
-def compare(
-    a: str,
-    b: str,
-    boards: Mapping[str, Board],
-    models: Mapping[str, Model],
-    prices: Mapping[str, tuple[Price, ...]],
-    evidence: Iterable[Evidence],
-    stale: Collection[StaleStatus] = (),
-) -> SideBySide:
+def compare(first: Profile, second: Profile) -> SideBySide:
     """The lead is that on the first board which gives both models an interval."""
-    evidence = tuple(evidence)
-    first, second = (profile(text, boards, models, prices, evidence, stale) for text in (a, b))
     both = {key: (ours, second.workings[key]) for key, ours in first.workings.items() if key in second.workings}
     shared = _shared(both.values())
     for method, (ours, theirs) in both.items():
@@ -126,6 +115,16 @@ def compare(
             overall = asdict(lead(one.figure.interval, other.figure.interval))
             return SideBySide(a=first, b=second, method=method, **overall, domains=domains, shared=shared)
     return SideBySide(a=first, b=second, shared=shared)
+
+
+def lead(a: Interval, b: Interval) -> Lead:
+    """From the published intervals alone.
+
+    SE = (high − low) / (2 · 1.644854)        P(a ahead of b) = Φ((a − b) / √(SE_a² + SE_b²))
+    """
+    gap, error = a.score - b.score, math.hypot(a.high - a.low, b.high - b.low) / (2 * SI_IQ.z90)
+    probability = math.erfc(-gap / error / math.sqrt(2)) / 2
+    return Lead(gap=gap, probability=probability, within_noise=abs(gap) <= SI_IQ.z90 * error)
 
 
 def _shared(both: Iterable[tuple[Workings, Workings]]) -> tuple[SharedResult, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import count
 
@@ -11,16 +11,14 @@ from dateutil.relativedelta import relativedelta
 from msgspec.structs import asdict, replace
 
 from thetaboard.methods.bounds import AT_LEAST, AT_MOST, as_bounded, bounded_among, guessing_limit
-from thetaboard.methods.cells import NO_SPREAD, Scores, cells_of, scores_by_model
-from thetaboard.methods.disagreement import odd_ones
-from thetaboard.methods.domain_weighted.readings import profile
+from thetaboard.methods.cells import NO_SPREAD, Scores, cells_of, cells_without, scores_by_model
+from thetaboard.methods.domain_weighted.readings import measure
 from thetaboard.methods.domain_weighted.rulers import fit_rulers
-from thetaboard.methods.domain_weighted.surprise import Predictor
+from thetaboard.methods.interface import Rescoring
 from thetaboard.methods.ratings import fractions_on, median_ratings
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import (
     Bounded,
-    Disagreement,
     LeftOut,
     WeightedBenchmark,
     WeightedBoard,
@@ -29,14 +27,13 @@ from thetaboard.values.boards import (
     WeightedResult,
     WeightedScale,
 )
-from thetaboard.values.reasons import Reason, reason
+from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.tables import Model, Table
 
 RulersById = Mapping[str, WeightedBenchmark]
 
-
-def board(table: Table, today: date, rules: WeightedRules = DOMAIN_WEIGHTED) -> WeightedBoard:
-    return score(table, fit(table, rules), today, rules)
+RANK_TOLERANCE = 1e-5
+"""Enough to settle an order, when some benchmarks are left out."""
 
 
 def fit(table: Table, rules: WeightedRules) -> RulersById:
@@ -97,13 +94,25 @@ def place(board: WeightedBoard, model: Model, scores: Scores) -> WeightedModel |
     return _placed(measured, rulers, board.calibration, DOMAIN_WEIGHTED) if measured else None
 
 
-def disagreements(board: WeightedBoard, scores: Scores) -> tuple[Disagreement, ...]:
-    return odd_ones(Predictor(board).indications(scores), DOMAIN_WEIGHTED.contradiction)
+def rescoring(table: Table, board: WeightedBoard, rules: WeightedRules) -> Rescoring:
+    """The ranked models' abilities on rulers that are fitted again. If those do not converge, nobody is scored."""
+    shares = board.calibration.weights if board.calibration else {}
+    cells = cells_of(list(scores_by_model(table).values()), {ruler.id: ruler.anchor for ruler in board.benchmarks})
 
+    def without(omitted: Collection[str]) -> dict[str, float]:
+        try:
+            fitted = fit_rulers(cells.where(cells_without(cells, board.benchmarks, omitted)), rules, RANK_TOLERANCE)
+        except Refusal:
+            return {}
+        lines = zip(board.benchmarks, fitted.difficulty.tolist(), fitted.slope.tolist(), strict=True)
+        rulers = {ruler.id: replace(ruler, difficulty=difficulty, slope=slope) for ruler, difficulty, slope in lines}
+        return {
+            model.slug: measure(scores, rulers, shares, rules).ability
+            for model in board.ranked
+            if (scores := {each.benchmark: each.score for each in model.results if each.benchmark not in omitted})
+        }
 
-def surprise(board: WeightedBoard, others: Scores, benchmark: str, score: float) -> float | None:
-    """For one result. For many, keep the `Predictor`, which reads the whole board."""
-    return Predictor(board).surprise(others, benchmark, score)
+    return without
 
 
 def _waiting(table: Table, rulers: RulersById, counts: Counter[str], rules: WeightedRules) -> Iterator[LeftOut]:
@@ -125,20 +134,20 @@ def _measured(
     for model, scores in models:
         if not (taken := fractions_on(scores, anchors)):
             continue
-        found = profile(taken, rulers, shares, rules)
+        found = measure(taken, rulers, shares, rules)
         kinds = Counter(kind.domain for kind in found.kinds)
-        results = (
+        results = [
             WeightedResult(
-                benchmark=reading.ruler.id,
-                score=reading.score,
-                rating=scores[reading.ruler.id] if reading.ruler.rated else None,
-                bound=reading.bound,
-                reading=reading.ability,
-                counted=counted,
-                expected=(1 + math.tanh(reading.ruler.slope * (found.ability - reading.ruler.difficulty) / 2)) / 2,
+                benchmark=name,
+                score=score,
+                rating=scores[name] if rulers[name].rated else None,
+                bound=found.bounds.get(name),
+                reading=found.readings[name],
+                counted=found.counted[name],
+                expected=(1 + math.tanh(rulers[name].slope * (found.ability - rulers[name].difficulty) / 2)) / 2,
             )
-            for reading, counted in zip(found.readings, found.counted, strict=True)
-        )
+            for name, score in taken.items()
+        ]
         yield WeightedModel(
             **asdict(model),
             score=found.ability,
@@ -212,7 +221,7 @@ def _placed(
 
     if all(result.bound == "upper" or result.score <= guessing(result) for result in model.results):
         at_limits = {result.benchmark: max(result.score, guessing(result)) for result in model.results}
-        limit = profile(at_limits, rulers, scale.weights, rules).ability
+        limit = measure(at_limits, rulers, scale.weights, rules).ability
         return as_bounded(model, AT_MOST, rules.printed(limit, scale))
     overall = rules.printed(model.ability, scale)
     if all(result.bound == "lower" for result in model.results):

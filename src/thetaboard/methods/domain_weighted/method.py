@@ -1,20 +1,34 @@
-"""The domain-weighted method behind the interface of all methods."""
+"""The domain-weighted method behind the interface of all methods: how it is shown, and which runs it chooses."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from thetaboard.methods.domain_weighted.choice import choose
-from thetaboard.methods.domain_weighted.display import WeightedDisplay
-from thetaboard.methods.interface import Method, Rescoring, Surprise
-from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
-from thetaboard.values.boards import Bounded, Disagreement, WeightedBoard, WeightedModel
+from thetaboard.methods.interface import STEEP, Display, Method, Reach, Rescoring, Surprise
+from thetaboard.methods.results import sift
+from thetaboard.methods.rules import DOMAIN_WEIGHTED as RULES
+from thetaboard.methods.rules import WeightedRules
+from thetaboard.values.boards import (
+    Board,
+    Bounded,
+    Disagreement,
+    Kind,
+    WeightedBenchmark,
+    WeightedBoard,
+    WeightedDomain,
+    WeightedModel,
+    WeightedResult,
+    WeightedScale,
+)
 from thetaboard.values.matches import Choice, MatchedRun
-from thetaboard.values.reasons import ThetaboardError
+from thetaboard.values.numbers import fixed, percent, plus, whole
+from thetaboard.values.reasons import Reason, ThetaboardError, reason
+from thetaboard.values.reports import Calculation, Part
 from thetaboard.values.sources import Definition
 from thetaboard.values.tables import Benchmark, Model, Table
 
@@ -22,15 +36,84 @@ if TYPE_CHECKING:
     from thetaboard.methods.domain_weighted.board import RulersById
     from thetaboard.tables.reader import OwnTable
 
+BOUND_MARKS = {"lower": "≥ ", "upper": "≤ ", None: ""}
+
+_DATED = re.compile(r"20\d\d-?\d\d-?\d\d")
+
+
+class WeightedDisplay(Display):
+    size = 30
+    part_heading = "Reading"
+    csv_columns = ("standing",)
+
+    def listed(self, board: WeightedBoard, model: WeightedModel | Bounded) -> bool:
+        retired = (model.released or date.max) < _scale(board).retired_before
+        return not retired and len(model.results) >= RULES.results_to_list
+
+    def weights(self, board: WeightedBoard) -> dict[str, float]:
+        return board.calibration.weights if board.calibration else {}
+
+    def measured(self, domain_score: WeightedDomain) -> bool:
+        return domain_score.kinds > 0
+
+    def parts(self, board: WeightedBoard, model: WeightedModel) -> dict[str, Part]:
+        """Each result's reading on the printed scale, and what it counted as if that differs."""
+        scale, rulers = _scale(board), {ruler.id: ruler for ruler in board.benchmarks}
+        kinds = {(kind.domain, kind.family): kind for kind in model.kinds}
+        return {
+            result.benchmark: Part(
+                BOUND_MARKS[result.bound] + fixed(RULES.printed(result.reading, scale)),
+                tuple(_notes(result, kinds[rulers[result.benchmark].domain, rulers[result.benchmark].family], scale)),
+            )
+            for result in model.results
+        }
+
+    def calculation(self, board: WeightedBoard, model: WeightedModel) -> Calculation:
+        scale, level, ability, rows = _scale(board), fixed(model.level, 3), fixed(model.ability, 4), []
+        for name, domain in model.domains.items():
+            kinds = "".join(f"{fixed(kind.capped, 3)} + " for kind in model.kinds if kind.domain == name)
+            formula = f"({kinds}{RULES.level_weight} × {level}) / {domain.kinds + RULES.level_weight}"
+            rows.append((name, formula, fixed(domain.ability, 3), percent(scale.weights[name], 0)))
+        standardised = f"({ability} {plus(-scale.mean, 4)}) / {fixed(scale.deviation, 4)}"
+        return Calculation(
+            headings=("Domain", "Formula", "Ability", "Weight"),
+            text_columns=2,
+            rows=tuple(rows),
+            total=("Weighted sum", ability, "100%"),
+            key=reason(
+                "key-domain-weighted",
+                "In units of ability: readings of one kind are averaged and capped, and the mean of all kinds is the "
+                "overall level, here {level}. A domain is (its kinds + 0.5 × level) / (number of kinds + 0.5).",
+                level=level,
+            ),
+            steps=(f"{whole(RULES.centre)} + {whole(RULES.spread)} × {standardised} = {fixed(model.score)}",),
+        )
+
+    def reach(self, board: WeightedBoard, benchmark: WeightedBenchmark) -> Reach:
+        abilities = (benchmark.difficulty + logit / benchmark.slope for logit in (-STEEP, 0, STEEP))
+        return Reach(*(RULES.printed(ability, _scale(board)) for ability in abilities))
+
+
+def _scale(board: WeightedBoard) -> WeightedScale:
+    assert board.calibration, "a board with models or rulers has a scale"
+    return board.calibration
+
+
+def _notes(result: WeightedResult, kind: Kind, scale: WeightedScale) -> Iterator[Reason]:
+    if result.counted != result.reading:
+        yield reason("bound-moved", "bound, counts as {value}", value=fixed(RULES.printed(result.counted, scale)))
+    if kind.capped != kind.reading:
+        yield reason("kind-capped", "kind capped at {value}", value=fixed(RULES.printed(kind.capped, scale)))
+
 
 class DomainWeighted(Method):
     id = "domain-weighted"
     title = "Domain-weighted"
-    version = DOMAIN_WEIGHTED.version
+    version = RULES.version
     board_type = WeightedBoard
     display = WeightedDisplay()
 
-    def __init__(self, rules: WeightedRules = DOMAIN_WEIGHTED) -> None:
+    def __init__(self, rules: WeightedRules = RULES) -> None:
         self.rules = rules
 
     def in_workspace(self, weights: Mapping[str, float]) -> Self:
@@ -45,7 +128,13 @@ class DomainWeighted(Method):
         return definition.benchmark(definition.domain_weighted) if definition.domain_weighted else None
 
     def choose(self, runs: Sequence[MatchedRun]) -> Choice:
-        return choose(runs)
+        """The first in a fixed order, whatever it scored."""
+        usable, passed_over = sift(runs, _objection)
+        if not usable:
+            return Choice(None, tuple(passed_over))
+        chosen = max(usable, key=_preference)
+        passed_over += [(matched, _why_not(matched, chosen)) for matched in usable if matched is not chosen]
+        return Choice(chosen, tuple(passed_over))
 
     def fit(self, table: Table) -> RulersById:
         from thetaboard.methods.domain_weighted.board import fit
@@ -63,19 +152,20 @@ class DomainWeighted(Method):
         return place(board, model, scores)
 
     def disagreements(self, board: WeightedBoard, scores: Mapping[str, float]) -> tuple[Disagreement, ...]:
-        from thetaboard.methods.domain_weighted.board import disagreements
+        from thetaboard.methods.domain_weighted.surprise import Predictor
 
-        return disagreements(board, scores)
+        return Predictor(board).disagreements(scores)
 
     def surprise(self, board: WeightedBoard) -> Surprise:
         from thetaboard.methods.domain_weighted.surprise import Predictor
 
         return Predictor(board).surprise
 
-    def own_board(self, own: OwnTable, today: date) -> WeightedBoard:
-        from thetaboard.methods.domain_weighted.own_table import own_board
+    def own_board(self, own: OwnTable, today: date) -> Board:
+        from thetaboard.methods.domain_weighted.own_table import adapted
 
-        return own_board(own, today)
+        table, rules, notes = adapted(own)
+        return replace(DomainWeighted(rules).board(table, today), assumptions=(*own.assumptions, *notes))
 
     def expiry(self, board: WeightedBoard, today: date) -> date:
         """The day on which the oldest current model retires."""
@@ -86,6 +176,33 @@ class DomainWeighted(Method):
         return max(last_day, today) + timedelta(days=1)
 
     def rescoring(self, table: Table, board: WeightedBoard, today: date) -> Rescoring:
-        from thetaboard.methods.domain_weighted.checks import rescoring
+        from thetaboard.methods.domain_weighted.board import rescoring
 
         return rescoring(table, board, self.rules)
+
+
+def _objection(matched: MatchedRun) -> Reason | None:
+    if matched.run.by_hand:
+        return reason("run-manual", "Run by hand, not in the way that every other model is.")
+    return matched.run.excluded
+
+
+def _preference(matched: MatchedRun) -> tuple[int, tuple[date, date], bool, bool]:
+    """Last comes a dated id, which says exactly what was run; its undated twin may be an alias or an agent's run."""
+    run = matched.run
+    order = RULES.settings.index(matched.setting)
+    return -order, _recency(matched), run.common_harness, bool(_DATED.search(run.name))
+
+
+def _recency(matched: MatchedRun) -> tuple[date, date]:
+    return matched.run.ran or date.min, matched.version_date or date.min
+
+
+def _why_not(matched: MatchedRun, chosen: MatchedRun) -> Reason:
+    if matched.setting != chosen.setting:
+        return reason("later-setting", "The setting {setting} comes first in the fixed order.", setting=chosen.setting)
+    if _recency(matched) != _recency(chosen):
+        return reason("older-run", "A newer run at the same setting counts.")
+    if matched.run.common_harness != chosen.run.common_harness:
+        return reason("other-harness", "The run in the evaluator's common harness counts.")
+    return reason("repeated-run", "Another run at the same setting counts, chosen without regard to its score.")

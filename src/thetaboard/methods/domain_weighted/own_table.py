@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from datetime import date
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from thetaboard.methods.domain_weighted.board import board
 from thetaboard.methods.own_table import needed_variety, ranks_nobody
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.tables.names import listed
-from thetaboard.values.boards import WeightedBoard
 from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.tables import Table
 
@@ -23,12 +20,7 @@ RENAMED_DOMAINS = {"math": "research", "reasoning": "research", "agentic": "prof
 """SI-IQ's domains that go by another name on the domain-weighted board."""
 
 
-def own_board(own: OwnTable, today: date) -> WeightedBoard:
-    table, rules, notes = _terms(own)
-    return replace(board(table, today, rules), assumptions=(*own.assumptions, *notes))
-
-
-def _terms(own: OwnTable) -> tuple[Table, WeightedRules, list[Reason]]:
+def adapted(own: OwnTable) -> tuple[Table, WeightedRules, list[Reason]]:
     """The table in the domain-weighted method's domains, the rules that fit it, and how they depart from the usual."""
     notes: list[Reason] = []
     table = _in_weighted_domains(own.table, notes)

@@ -7,7 +7,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
 from typing import Literal
 
 from msgspec import Struct
@@ -15,77 +15,63 @@ from msgspec import Struct
 from thetaboard.methods.rules import WeightedRules
 from thetaboard.values.boards import Kind, WeightedBenchmark
 
-
-class Reading(Struct, frozen=True):
-    """A result read off its ruler."""
-
-    ruler: WeightedBenchmark
-    score: float
-    ability: float
-    bound: Literal["lower", "upper"] | None
+Bound = Literal["lower", "upper"]
 
 
-class Profile(Struct, frozen=True, kw_only=True):
-    """Every stage of one model's calculation."""
+class Stages(Struct, frozen=True):
+    """Every stage of one model's calculation. The first three are by benchmark."""
 
-    readings: list[Reading]
-    counted: list[float]
-    """What each reading counts as."""
+    bounds: dict[str, Bound]
+    """Of the results that say only "at least" or "at most"."""
+    readings: dict[str, float]
+    counted: dict[str, float]
     kinds: list[Kind]
     level: float
     domains: dict[str, float]
     ability: float
 
 
-def profile(
+def measure(
     scores: Mapping[str, float],
     rulers: Mapping[str, WeightedBenchmark],
     shares: Mapping[str, float],
     rules: WeightedRules,
-) -> Profile:
+) -> Stages:
     """`scores` are fractions, at least one, all on `rulers`. `shares` are the domains' weights, and add up to one."""
-    readings = [read(rulers[name], score, rules) for name, score in scores.items()]
-    counted = _counted(readings)
-    kinds = _kinds(readings, counted, rules)
-    level = _mean([kind.capped for kind in kinds])
+    bounds: dict[str, Bound] = {}
+    readings = {}
+    for name, score in scores.items():
+        if score > rules.censor_above:
+            bounds[name], score = "lower", rules.censor_above
+        elif score < rules.censor_below:
+            bounds[name], score = "upper", rules.censor_below
+        readings[name] = rulers[name].difficulty + math.log(score / (1 - score)) / rulers[name].slope
+    counted = _counted(readings, bounds)
+    kinds = _kinds(counted, rulers, rules.cap)
+    level = fmean([kind.capped for kind in kinds])
     domains = {domain: _domain_ability(domain, kinds, level, rules) for domain in shares}
     ability = math.fsum(shares[domain] * domains[domain] for domain in shares)
-    return Profile(readings=readings, counted=counted, kinds=kinds, level=level, domains=domains, ability=ability)
+    return Stages(bounds, readings, counted, kinds, level, domains, ability)
 
 
-def read(ruler: WeightedBenchmark, score: float, rules: WeightedRules) -> Reading:
-    bound: Literal["lower", "upper"] | None = None
-    share = score
-    if score > rules.censor_above:
-        bound, share = "lower", rules.censor_above
-    elif score < rules.censor_below:
-        bound, share = "upper", rules.censor_below
-    return Reading(ruler, score, ruler.difficulty + math.log(share / (1 - share)) / ruler.slope, bound)
-
-
-def _counted(readings: Sequence[Reading]) -> list[float]:
+def _counted(readings: dict[str, float], bounds: Mapping[str, Bound]) -> dict[str, float]:
     """A lower bound below the median exact reading counts at that median, and so does an upper bound above it."""
-    exact = [reading.ability for reading in readings if not reading.bound]
-    if not exact:
-        return [reading.ability for reading in readings]
+    if not (exact := [reading for name, reading in readings.items() if name not in bounds]):
+        return readings
     middle = median(exact)
-    return [
-        (max if reading.bound == "lower" else min)(reading.ability, middle) if reading.bound else reading.ability
-        for reading in readings
-    ]
+    return readings | {name: (max if bounds[name] == "lower" else min)(readings[name], middle) for name in bounds}
 
 
-def _kinds(readings: Iterable[Reading], counted: Iterable[float], rules: WeightedRules) -> list[Kind]:
+def _kinds(counted: Mapping[str, float], rulers: Mapping[str, WeightedBenchmark], cap: float) -> list[Kind]:
     """Readings of one kind are averaged, and each kind is then held near the median of the others."""
     of_kind = defaultdict(list)
-    for reading, ability in zip(readings, counted, strict=True):
-        of_kind[reading.ruler.domain, reading.ruler.family].append(ability)
-    means = {kind: _mean(abilities) for kind, abilities in of_kind.items()}
-    ordered = sorted(means.values())
-    kinds = []
-    for (domain, family), mean in means.items():
+    for name, reading in counted.items():
+        of_kind[rulers[name].domain, rulers[name].family].append(reading)
+    means = [math.fsum(readings) / len(readings) for readings in of_kind.values()]
+    ordered, kinds = sorted(means), []
+    for (domain, family), mean in zip(of_kind, means, strict=True):
         others = _median_without(ordered, mean) if len(ordered) > 1 else mean
-        capped = min(max(mean, others - rules.cap), others + rules.cap)
+        capped = mean if abs(mean - others) <= cap else others + math.copysign(cap, mean - others)
         kinds.append(Kind(family=family, domain=domain, reading=mean, capped=capped))
     return kinds
 
@@ -100,7 +86,3 @@ def _median_without(ordered: Sequence[float], value: float) -> float:
     skipped, count = bisect_left(ordered, value), len(ordered) - 1
     lower, upper = (count - 1) // 2, count // 2
     return (ordered[lower + (lower >= skipped)] + ordered[upper + (upper >= skipped)]) / 2
-
-
-def _mean(values: Sequence[float]) -> float:
-    return math.fsum(values) / len(values)

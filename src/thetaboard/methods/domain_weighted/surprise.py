@@ -9,10 +9,10 @@ from collections import defaultdict
 
 from thetaboard.methods.bounds import AT_LEAST, AT_MOST, EXACT
 from thetaboard.methods.cells import Scores
-from thetaboard.methods.disagreement import Indication
+from thetaboard.methods.disagreement import Indication, odd_ones
 from thetaboard.methods.ratings import fractions_on
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
-from thetaboard.values.boards import WeightedBenchmark, WeightedBoard
+from thetaboard.values.boards import Disagreement, WeightedBenchmark, WeightedBoard
 
 # Variances on the logit scale. Each ruler's misfit starts as if two models had shown the usual one.
 USUAL_MISFIT = 0.3
@@ -42,8 +42,9 @@ class Predictor:
         ((_, gap, variance),) = self._gaps(scores, only=benchmark)
         return gap / math.sqrt(self._misfit[benchmark] + variance)
 
-    def indications(self, scores: Scores) -> list[Indication]:
-        return [self._indication(name, score) for name, score in fractions_on(scores, self._anchors).items()]
+    def disagreements(self, scores: Scores) -> tuple[Disagreement, ...]:
+        indications = (self._indication(name, score) for name, score in fractions_on(scores, self._anchors).items())
+        return odd_ones(indications, DOMAIN_WEIGHTED.contradiction)
 
     def _gaps(self, scores: Scores, only: str | None = None) -> list[tuple[str, float, float]]:
         """For each result: its logit less the one that the others predict, and the variance of that without misfit."""

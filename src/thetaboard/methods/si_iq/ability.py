@@ -1,4 +1,4 @@
-"""A model's ability from frozen parameters.
+"""From a score to a logit y and its sampling variance v, and from those to an ability with frozen parameters.
 
     w  = ω / F / (σ² + v)
     θ₀ = Σ w·α·(y − β) / (λ + Σ w·α²)
@@ -8,17 +8,79 @@
 """
 
 from collections.abc import Sequence
+from statistics import median
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
 
-from thetaboard.methods.bounds import EXACT
-from thetaboard.methods.cells import Floats, Indices, Scores, cells_of, pairs, sums
+from thetaboard.methods.cells import Cells, Floats, Indices, Mask, Scores, cells_of, numbered, pairs, sums
+from thetaboard.methods.ratings import LOGITS_PER_POINT, fraction
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.limits import Limits
-from thetaboard.methods.si_iq.surprise import Predictor
-from thetaboard.methods.si_iq.transform import Logits, transform
-from thetaboard.values.boards import Calibration, Interval, SiIqBenchmark, SiIqScale
+from thetaboard.values.boards import Calibration, Interval, ItemsOrigin, SiIqBenchmark, SiIqScale
+from thetaboard.values.tables import Benchmark, Result
+
+Numbers = TypeVar("Numbers", float, Floats)
+
+
+class Logits(Struct, frozen=True):
+    """Transformed results. Every array has one entry per cell."""
+
+    cells: Cells
+    value: Floats
+    variance: Floats
+    family: Indices
+    """Numbered in the order of the families' names."""
+    domain: Indices
+
+    def where(self, keep: Mask) -> "Logits":
+        return Logits(
+            self.cells.where(keep), self.value[keep], self.variance[keep], self.family[keep], self.domain[keep]
+        )
+
+
+def logit_and_variance(score: Numbers, chance: Numbers, ceiling: Numbers, items: Numbers) -> tuple[Numbers, Numbers]:
+    span = ceiling - chance
+    share = (np.minimum(np.maximum((score - chance) / span, 0), 1) * items + 0.5) / (items + 1)
+    smoothed = chance + span * share
+    variance = smoothed * (1 - smoothed) * items / ((items + 1) * span * share * (1 - share)) ** 2
+    return np.log(share / (1 - share)), variance
+
+
+def transform(cells: Cells, benchmarks: Sequence[Benchmark]) -> Logits:
+    logit, variance = logit_and_variance(cells.score, *benchmark_facts(cells, benchmarks))
+    families = {name: number for number, name in enumerate(sorted({benchmark.family for benchmark in benchmarks}))}
+    family = np.array([families[benchmark.family] for benchmark in benchmarks], dtype=np.intp)
+    domain = numbered(benchmark.domain for benchmark in benchmarks)
+    return Logits(cells, logit, variance, family[cells.benchmark], domain[cells.benchmark])
+
+
+def score_at(logit: Numbers, chance: Numbers, ceiling: Numbers, items: Numbers) -> Numbers:
+    """The score that has this logit."""
+    share = (1 + np.tanh(logit / 2)) / 2
+    score: Numbers = chance + (ceiling - chance) * np.clip((share * (items + 1) - 0.5) / items, 0, 1)
+    return score
+
+
+def benchmark_facts(cells: Cells, benchmarks: Sequence[Benchmark]) -> tuple[Floats, Floats, Floats]:
+    """Chance, ceiling and n, for each cell."""
+    facts = np.array([(each.chance, each.ceiling, each.items) for each in benchmarks], dtype=np.float64)
+    chance, ceiling, items = facts.reshape(-1, 3)[cells.benchmark].T
+    return chance, ceiling, items
+
+
+def item_count(benchmark: Benchmark, results: Sequence[Result], anchor: float | None) -> tuple[int, ItemsOrigin]:
+    """n and its origin. The effective count is the median of s(1 − s) / SE² over the results that state an error."""
+    if benchmark.items:
+        return benchmark.items, "defined"
+    counts = []
+    for result in results:
+        score = fraction(result.score, anchor)
+        if result.stderr and result.stderr > 0 and 0 < score < 1:
+            spread = score * (1 - score)
+            stderr = result.stderr if anchor is None else result.stderr * LOGITS_PER_POINT * spread
+            counts.append(spread / stderr**2)
+    return (max(1, round(median(counts))), "effective") if counts else (SI_IQ.assumed_items, "assumed")
 
 
 class Lines(Struct, frozen=True):
@@ -30,15 +92,15 @@ class Lines(Struct, frozen=True):
     omega: Floats
 
 
-class Terms(Struct, frozen=True):
+class Summands(Struct, frozen=True):
     """The terms of the formula's three sums, or the sums themselves."""
 
     evidence: Floats
     precision: Floats
     variance: Floats
 
-    def summed(self, group: Indices, size: int = 0) -> "Terms":
-        return Terms(*(sums(group, terms, size) for terms in (self.evidence, self.precision, self.variance)))
+    def summed(self, group: Indices, size: int = 0) -> "Summands":
+        return Summands(*(sums(group, terms, size) for terms in (self.evidence, self.precision, self.variance)))
 
     def ability(self, pull: float = SI_IQ.pull, towards: Floats | float = 0.0) -> Floats:
         """θ₀, before shift and scale."""
@@ -55,16 +117,16 @@ def family_shares(logits: Logits) -> Floats:
     return 1 / sums(pair, None)[pair]
 
 
-def weigh(logits: Logits, lines: Lines) -> tuple[Floats, Terms]:
+def weigh(logits: Logits, lines: Lines) -> tuple[Floats, Summands]:
     """Each result's weight w and its terms."""
     benchmark = logits.cells.benchmark
     alpha, noise = lines.alpha[benchmark], lines.sigma2[benchmark] + logits.variance
     weight = lines.omega[benchmark] * family_shares(logits) / noise
     loading = weight * alpha
-    return weight, Terms(loading * (logits.value - lines.beta[benchmark]), loading * alpha, loading**2 * noise)
+    return weight, Summands(loading * (logits.value - lines.beta[benchmark]), loading * alpha, loading**2 * noise)
 
 
-def model_sums(logits: Logits, lines: Lines) -> Terms:
+def model_sums(logits: Logits, lines: Lines) -> Summands:
     _, terms = weigh(logits, lines)
     return terms.summed(logits.cells.model, logits.cells.models)
 
@@ -83,21 +145,3 @@ def prepare(calibration: Calibration, models: Sequence[Scores]) -> tuple[list[Si
     logits = transform(cells_of(models, {benchmark.id: benchmark.anchor for benchmark in benchmarks}), benchmarks)
     parameters = np.array([(each.alpha, each.beta, each.sigma2, each.omega) for each in benchmarks])
     return benchmarks, logits, Lines(*parameters.reshape(-1, 4).T)
-
-
-def estimate_all(calibration: Calibration, models: Sequence[Scores]) -> list[Interval | None]:
-    """Each model's SI-IQ, or None if its results give only a bound or none is on a calibrated benchmark."""
-    benchmarks, logits, lines = prepare(calibration, models)
-    totals = model_sums(logits, lines)
-    estimates = intervals(totals.ability(), totals.error(), calibration.scale)
-    scored = (logits.cells.per_model() > 0) & (Limits(logits.cells, benchmarks).model_sides() == EXACT)
-    return [each if has_score else None for each, has_score in zip(estimates, scored, strict=True)]
-
-
-def estimate(calibration: Calibration, scores: Scores) -> Interval | None:
-    return estimate_all(calibration, [scores])[0]
-
-
-def surprise(calibration: Calibration, others: Scores, benchmark: str, score: float) -> float | None:
-    """How many standard deviations a result lies above (or, if negative, below) what the model's others predict."""
-    return Predictor(calibration).surprise(others, benchmark, score)

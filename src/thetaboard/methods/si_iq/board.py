@@ -8,17 +8,24 @@ from datetime import date
 from msgspec.structs import asdict, replace
 
 from thetaboard.methods.bounds import EXACT, as_bounded, bounded_among
-from thetaboard.methods.cells import Cells, Floats, Scores, cells_of, pairs, scores_by_model, spans, sums
-from thetaboard.methods.disagreement import odd_ones
+from thetaboard.methods.cells import Cells, Floats, Scores, pairs, scores_by_model, spans, sums
 from thetaboard.methods.rules import SI_IQ, SiIqRules
-from thetaboard.methods.si_iq.ability import Lines, Terms, intervals, model_sums, prepare, weigh
+from thetaboard.methods.si_iq.ability import (
+    Lines,
+    Logits,
+    Summands,
+    benchmark_facts,
+    intervals,
+    model_sums,
+    prepare,
+    score_at,
+    transform,
+    weigh,
+)
 from thetaboard.methods.si_iq.limits import Limits
-from thetaboard.methods.si_iq.surprise import indication
-from thetaboard.methods.si_iq.transform import Logits, scores_at, transform
 from thetaboard.values.boards import (
     Bounded,
     Calibration,
-    Disagreement,
     Interval,
     LeftOut,
     SiIqBenchmark,
@@ -57,14 +64,13 @@ def place(board: SiIqBoard, model: Model, scores: Scores) -> SiIqModel | Bounded
     return next(_placed(calibration_of(board), [model], [scores], {}, rules), None)
 
 
-def disagreements(board: SiIqBoard, scores: Scores) -> tuple[Disagreement, ...]:
-    """A result that is only a bound is read at its limit, where it still has weight enough to contradict another."""
-    taken = [benchmark for benchmark in board.benchmarks if benchmark.id in scores]
-    limits = Limits(cells_of([scores], {benchmark.id: benchmark.anchor for benchmark in taken}), taken)
-    results = zip(taken, limits.within().tolist(), limits.side.tolist(), strict=True)
-    return odd_ones(
-        (replace(indication(benchmark, score), side=side) for benchmark, score, side in results), SI_IQ.contradiction
-    )
+def estimate_all(calibration: Calibration, models: Sequence[Scores]) -> list[Interval | None]:
+    """Each model's SI-IQ, or None if its results give only a bound or none is on a calibrated benchmark."""
+    benchmarks, logits, lines = prepare(calibration, models)
+    totals = model_sums(logits, lines)
+    estimates = intervals(totals.ability(), totals.error(), calibration.scale)
+    scored = (logits.cells.per_model() > 0) & (Limits(logits.cells, benchmarks).model_sides() == EXACT)
+    return [each if has_score else None for each, has_score in zip(estimates, scored, strict=True)]
 
 
 def calibration_of(board: SiIqBoard) -> Calibration:
@@ -88,7 +94,8 @@ def _placed(
     overall = intervals(totals.ability(), totals.error(), scale)
     domains = _domain_scores(benchmarks, logits, terms, totals.ability(), scale)
     ability = ((totals.ability() - scale.shift) / scale.scale)[cells.model]
-    expected = scores_at(lines.alpha[cells.benchmark] * ability + lines.beta[cells.benchmark], cells, benchmarks)
+    predicted = lines.alpha[cells.benchmark] * ability + lines.beta[cells.benchmark]
+    expected = score_at(predicted, *benchmark_facts(cells, benchmarks))
     columns = (cells.model, cells.benchmark, cells.score, logits.value, logits.variance, weights, expected)
     results = [
         SiIqResult(
@@ -135,7 +142,7 @@ def _bounds(
 
 
 def _domain_scores(
-    benchmarks: Sequence[SiIqBenchmark], logits: Logits, terms: Terms, overall: Floats, scale: SiIqScale
+    benchmarks: Sequence[SiIqBenchmark], logits: Logits, terms: Summands, overall: Floats, scale: SiIqScale
 ) -> list[dict[str, Interval]]:
     """For each model, the domains in which it has results of enough families."""
     cells = logits.cells

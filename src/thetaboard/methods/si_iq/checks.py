@@ -1,20 +1,18 @@
 """How far SI-IQ can be trusted, measured on its own data."""
 
 from collections.abc import Collection, Iterator, Sequence
+from statistics import NormalDist
 
 import numpy as np
 from msgspec.structs import replace
 
-from thetaboard.methods.cells import pairs, ratio, scores_by_model, sums
-from thetaboard.methods.checks import by_slug, cells_without
-from thetaboard.methods.comparison import probability_ahead
+from thetaboard.methods.cells import cells_without, pairs, ratio, scores_by_model, sums
 from thetaboard.methods.interface import Rescoring
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.ability import model_sums, prepare
 from thetaboard.methods.si_iq.board import calibration_of
-from thetaboard.methods.si_iq.calibration import panel_of
+from thetaboard.methods.si_iq.calibration import Halves, halves, held_out, panel_of
 from thetaboard.methods.si_iq.fit import domain_shares, fit
-from thetaboard.methods.si_iq.kappa import Halves, halves, held_out
 from thetaboard.values.accuracy import IndexChecks, ProbabilityBin
 from thetaboard.values.boards import SiIqBoard, SiIqScale
 from thetaboard.values.reasons import Refusal
@@ -34,7 +32,9 @@ def rescoring(table: Table, board: SiIqBoard) -> Rescoring:
 
     def without(omitted: Collection[str]) -> dict[str, float]:
         rest = logits.where(cells_without(logits.cells, benchmarks, omitted))
-        return by_slug(scores, rest.cells, model_sums(rest, replace(lines, omega=domain_shares(rest))).ability())
+        abilities = model_sums(rest, replace(lines, omega=domain_shares(rest))).ability()
+        models = zip(scores, abilities.tolist(), rest.cells.per_model().tolist(), strict=True)
+        return {slug: ability for slug, ability, results in models if results}
 
     return without
 
@@ -74,7 +74,7 @@ def _probability_bins(splits: Sequence[Halves]) -> Iterator[ProbabilityBin]:
         for offset in range(1, min(models, PARTNERS + 1)):
             gaps = split.ability[:, offset:] - split.ability[:, :-offset]
             error = np.sqrt((split.error[:, offset:] ** 2 + split.error[:, :-offset] ** 2).sum(axis=0))
-            stated += map(probability_ahead, (np.abs(gaps) / error).ravel().tolist())
+            stated += map(NormalDist().cdf, (np.abs(gaps) / error).ravel().tolist())
             confirmed += 2 * (gaps[0] * gaps[1] > 0).tolist()
     bins = np.digitize(stated, PROBABILITY_EDGES)
     counts = sums(bins, None)

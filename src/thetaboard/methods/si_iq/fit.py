@@ -5,9 +5,8 @@ from msgspec import Struct
 
 from thetaboard.methods.cells import NO_SPREAD, Cells, Floats, Mask, pairs, ratio, sums
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.ability import Lines, family_shares, model_sums
+from thetaboard.methods.si_iq.ability import Lines, Logits, family_shares, model_sums
 from thetaboard.methods.si_iq.admission import admit, free_change, is_one_line
-from thetaboard.methods.si_iq.transform import Logits
 from thetaboard.values.reasons import Refusal, reason
 
 

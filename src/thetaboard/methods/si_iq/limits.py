@@ -12,7 +12,7 @@ import numpy as np
 from thetaboard.methods.bounds import AT_LEAST, AT_MOST, EXACT, guessing_limit
 from thetaboard.methods.cells import Cells, Floats, Indices
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.transform import logit_and_variance
+from thetaboard.methods.si_iq.ability import logit_and_variance
 from thetaboard.values.boards import SiIqBenchmark
 
 # The distance either side of a score at which the formula's direction is read.

@@ -4,12 +4,15 @@ import math
 from collections import Counter
 from functools import cache
 
-from thetaboard.methods.cells import Scores
-from thetaboard.methods.disagreement import Indication
+from msgspec.structs import replace
+
+from thetaboard.methods.cells import Scores, cells_of
+from thetaboard.methods.disagreement import Indication, odd_ones
 from thetaboard.methods.ratings import fractions_on
 from thetaboard.methods.rules import SI_IQ
-from thetaboard.methods.si_iq.transform import logit_and_variance
-from thetaboard.values.boards import Calibration, SiIqBenchmark
+from thetaboard.methods.si_iq.ability import logit_and_variance
+from thetaboard.methods.si_iq.limits import Limits
+from thetaboard.values.boards import Calibration, Disagreement, SiIqBenchmark, SiIqBoard
 
 
 class Predictor:
@@ -19,7 +22,7 @@ class Predictor:
         self._benchmarks, self._scale = calibration.benchmarks, calibration.scale
         self._anchors = {name: benchmark.anchor for name, benchmark in calibration.benchmarks.items()}
         # Each of a model's results comes up again as one of the others.
-        self._indication = cache(lambda name, score: indication(calibration.benchmarks[name], score))
+        self._indication = cache(lambda name, score: _indicated(calibration.benchmarks[name], score))
 
     def surprise(self, others: Scores, benchmark: str, score: float) -> float | None:
         """In standard deviations, and negative if the result is lower. None with too few other results."""
@@ -44,7 +47,17 @@ class Predictor:
         return (evidence / precision - scale.shift) / scale.scale, scale.kappa * variance**0.5 / precision / scale.scale
 
 
-def indication(benchmark: SiIqBenchmark, score: float) -> Indication:
+def disagreements(board: SiIqBoard, scores: Scores) -> tuple[Disagreement, ...]:
+    """A result that is only a bound is read at its limit, where it still has weight enough to contradict another."""
+    taken = [benchmark for benchmark in board.benchmarks if benchmark.id in scores]
+    limits = Limits(cells_of([scores], {benchmark.id: benchmark.anchor for benchmark in taken}), taken)
+    results = zip(taken, limits.within().tolist(), limits.side.tolist(), strict=True)
+    return odd_ones(
+        (replace(_indicated(benchmark, score), side=side) for benchmark, score, side in results), SI_IQ.contradiction
+    )
+
+
+def _indicated(benchmark: SiIqBenchmark, score: float) -> Indication:
     """(y − β) / α, with the variance (σ² + v) / α²."""
     logit, variance = logit_and_variance(score, benchmark.chance, benchmark.ceiling, benchmark.items)
     alpha = benchmark.alpha

@@ -1,4 +1,4 @@
-// Two to four models side by side. The probabilities follow methods/comparison.py.
+// Two to four models side by side. The probabilities follow views/profiles.py.
 "use strict";
 
 /** The standard normal distribution function, by its Taylor series around zero. */

@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 from markupsafe import Markup
 
-from thetaboard.methods.display import Reach
-from thetaboard.site.charts import axes
-from thetaboard.site.charts.axes import Axis
-from thetaboard.site.charts.plots import Dot, Line, Plot, scatter
+from thetaboard.methods.interface import Reach
+from thetaboard.site import axes
+from thetaboard.site.axes import Axis
 from thetaboard.site.contents import BenchmarkEntry, Contents, ModelEntry, Page
+from thetaboard.site.plots import Dot, Plot, Polyline, scatter
 from thetaboard.values.boards import BoardResult
 from thetaboard.values.numbers import percent
 from thetaboard.values.tables import Benchmark
@@ -57,7 +57,7 @@ def _plot(contents: Contents, view: BoardView, role: Benchmark, taken: Taken, sc
         for slug, result in taken.items()
         if not (figure := view.standings[slug].figure).bound
     ]
-    lines: dict[str, Line] = {}
+    lines: dict[str, Polyline] = {}
     if reach:
         scores = np.linspace(scale.low, scale.high, CURVE_POINTS).tolist()
         curve = view.method.display.curve(view.board, role, [reach.logit(score) for score in scores])

@@ -5,16 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 
-from thetaboard.methods.comparison import lead
-from thetaboard.site.charts import axes
-from thetaboard.site.charts.axes import Axis
-from thetaboard.site.charts.plots import Dot, frontier, history_plot
+from thetaboard.site import axes
+from thetaboard.site.axes import Axis
 from thetaboard.site.contents import Contents, ModelEntry, Page
-from thetaboard.site.pages.charts import priced
+from thetaboard.site.pages.boards import priced
+from thetaboard.site.plots import Dot, frontier, history_plot
 from thetaboard.values.publication import HistoryPoint
 from thetaboard.values.reports import Standing, Workings
 from thetaboard.views.boards import BoardView
-from thetaboard.views.profiles import objections, workings
+from thetaboard.views.profiles import lead, objections, workings
 
 NOTABLE_GAP = 0.05
 """A result this far from its prediction is named as a strength or weakness..."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from thetaboard.methods.comparison import lead
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.site.contents import Contents, ModelEntry, Page
 from thetaboard.values.numbers import dollars
 from thetaboard.values.reports import Figure
 from thetaboard.views.boards import BoardView
+from thetaboard.views.profiles import lead
 
 LEADERS = 8
 CALCULATED = "si-iq"

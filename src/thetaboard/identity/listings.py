@@ -19,7 +19,7 @@ _TUNED = ("instruct", "chat")
 _SIZES = {readings(name)[0].identity.line: size for name, size in VOCABULARY.sizes.items()}
 
 
-class Entry(NamedTuple):
+class Listing(NamedTuple):
     """One version of a model, under the name of its id and of its group."""
 
     model: Model
@@ -32,11 +32,11 @@ class Entry(NamedTuple):
         return self.version.sizes | self.group.sizes
 
 
-class Index:
+class Listings:
     def __init__(self, catalogue: Catalogue) -> None:
         self.members: dict[str, tuple[Model, Member]] = {}
         """By version id."""
-        self.lines: dict[Line, list[Entry]] = {}
+        self.lines: dict[Line, list[Listing]] = {}
         names = {slug: catalogue.models[slug].name for slug in catalogue.versions}
         identities = group_identities(names.values())
         for slug, name in names.items():
@@ -44,7 +44,7 @@ class Index:
             self.members |= {member.version.id.strip(): (model, member) for member in members}
             own = ((member.name.identity, member.version.released) for member in members if not member.other_product)
             for version, released in dict.fromkeys(own):
-                self._add(Entry(model, version, identities[name], released))
+                self._add(Listing(model, version, identities[name], released))
         runs = {(member.name.identity.words, member.name.setting) for _, member in self.members.values()}
         efforts = {tuple(sorted((*words, setting))) for words, setting in runs}
         self._tiers = {words for words, _ in self.lines if not _EFFORTS.isdisjoint(words)} - efforts
@@ -64,15 +64,15 @@ class Index:
                 return name._replace(identity=name.identity._replace(obstacle="base"))
         return name
 
-    def line(self, identity: Identity) -> Sequence[Entry]:
+    def line(self, identity: Identity) -> Sequence[Listing]:
         """Every release and size that has the name's words and version."""
         return self.lines.get(identity.line, ())
 
-    def _add(self, entry: Entry) -> None:
-        if entry.version.obstacle == "quantised":
+    def _add(self, listing: Listing) -> None:
+        if listing.version.obstacle == "quantised":
             return
-        for line in {entry.group.line} if entry.version.obstacle else {entry.group.line, entry.version.line}:
-            self.lines.setdefault(line, []).append(entry)
+        for line in {listing.group.line} if listing.version.obstacle else {listing.group.line, listing.version.line}:
+            self.lines.setdefault(line, []).append(listing)
 
     def _is_product(self, identity: Identity) -> bool:
         """It is listed, or another version of it is: Codex-Max is a tier even where only 5.1 has one."""
@@ -101,97 +101,99 @@ class Index:
         return source is not None or spelling(text) != spelling(self.members[text][0].name)
 
 
-def denoted(name: Name, entries: Sequence[Entry], days_late: int) -> list[Entry]:
-    """Of the entries in the name's line, those that it denotes. Several models mean that it is ambiguous."""
+def denoted(name: Name, listings: Sequence[Listing], days_late: int) -> list[Listing]:
+    """Of the listings in the name's line, those that it denotes. Several models mean that it is ambiguous."""
     wanted = name.identity
-    fitting = [entry for entry in entries if _fits(name, entry)]
-    if same := [entry for entry in fitting if entry.version == wanted]:
+    fitting = [listing for listing in listings if _fits(name, listing)]
+    if same := [listing for listing in fitting if listing.version == wanted]:
         return same
     return _by_date(wanted, fitting, days_late) if wanted.stamps else _undated(wanted, fitting)
 
 
-def models_of(entries: Iterable[Entry]) -> list[Model]:
-    return list({entry.model.slug: entry.model for entry in entries}.values())
+def models_of(listings: Iterable[Listing]) -> list[Model]:
+    return list({listing.model.slug: listing.model for listing in listings}.values())
 
 
-def earliest(entries: Iterable[Entry]) -> date | None:
-    return min((entry.released for entry in entries if entry.released), default=None)
+def earliest(listings: Iterable[Listing]) -> date | None:
+    return min((listing.released for listing in listings if listing.released), default=None)
 
 
-def _fits(name: Name, entry: Entry) -> bool:
-    if name.developer and entry.model.developer not in (None, name.developer):
+def _fits(name: Name, listing: Listing) -> bool:
+    if name.developer and listing.model.developer not in (None, name.developer):
         return False
-    if name.setting == "thinking" and "instruct" in entry.model.name.casefold():
+    if name.setting == "thinking" and "instruct" in listing.model.name.casefold():
         return False
-    return _size_fits(name.identity, entry) and _tuning_fits(name.identity, entry)
+    return _size_fits(name.identity, listing) and _tuning_fits(name.identity, listing)
 
 
-def _size_fits(wanted: Identity, entry: Entry) -> bool:
-    spellings = [spelling for spelling in (entry.version, entry.group) if spelling.line == wanted.line]
+def _size_fits(wanted: Identity, listing: Listing) -> bool:
+    spellings = [spelling for spelling in (listing.version, listing.group) if spelling.line == wanted.line]
     if not wanted.sizes:
         return any(not spelling.sizes for spelling in spellings)
-    if entry.sizes:
-        return wanted.sizes <= entry.sizes and any(size[0].isdigit() for size in wanted.sizes)
+    if listing.sizes:
+        return wanted.sizes <= listing.sizes and any(size[0].isdigit() for size in wanted.sizes)
     if wanted.line in _SIZES:
         return _SIZES[wanted.line] in wanted.sizes
     # The catalogue gives no size. One may be added to open weights that are named by a tier (Nemotron 3 Super 120B) or
     # described in full (501B A23B). After a bare version (GLM-4 9B) it names a smaller sibling.
     tiered = sum(len(word) > 2 for word in wanted.words) > 1
-    return entry.model.open_weights is not False and (tiered or len(wanted.sizes) > 1)
+    return listing.model.open_weights is not False and (tiered or len(wanted.sizes) > 1)
 
 
-def _tuning_fits(wanted: Identity, entry: Entry) -> bool:
+def _tuning_fits(wanted: Identity, listing: Listing) -> bool:
     if wanted.tuning is None:
         # With a size, Instruct goes without saying. Without one it is a product: GPT-3.5 Turbo Instruct.
-        return entry.group.tuning != "instruct" or bool(entry.group.sizes)
-    if wanted.tuning in (entry.version.tuning, entry.group.tuning):
+        return listing.group.tuning != "instruct" or bool(listing.group.sizes)
+    if wanted.tuning in (listing.version.tuning, listing.group.tuning):
         return True
-    # Where models are named by size, an entry without "Instruct" may be the untuned checkpoint.
-    return wanted.tuning == "instruct" and entry.version.tuning is None and not entry.group.sizes
+    # Where models are named by size, a listing without "Instruct" may be the untuned checkpoint.
+    return wanted.tuning == "instruct" and listing.version.tuning is None and not listing.group.sizes
 
 
-def _by_date(wanted: Identity, entries: list[Entry], days_late: int) -> list[Entry]:
+def _by_date(wanted: Identity, listings: list[Listing], days_late: int) -> list[Listing]:
     """The very day that the catalogue gives outweighs a Preview or Beta in the name. A month or a near day does not."""
-    stated = [entry for entry in entries if all(_states(entry, stamp) for stamp in wanted.stamps)]
+    stated = [listing for listing in listings if all(_states(listing, stamp) for stamp in wanted.stamps)]
     same_day = all(stamp.day for stamp in wanted.stamps)
     return (
-        [entry for entry in stated if _same_stage(wanted, entry)]
-        or [entry for entry in stated if same_day and entry.group.stages <= wanted.stages]
+        [listing for listing in stated if _same_stage(wanted, listing)]
+        or [listing for listing in stated if same_day and listing.group.stages <= wanted.stages]
         or [
-            entry
-            for entry in entries
-            if _same_stage(wanted, entry) and all(_near(entry, stamp, days_late) for stamp in wanted.stamps)
+            listing
+            for listing in listings
+            if _same_stage(wanted, listing) and all(_near(listing, stamp, days_late) for stamp in wanted.stamps)
         ]
     )
 
 
-def _same_stage(wanted: Identity, entry: Entry) -> bool:
-    return wanted.stages in (entry.version.stages, entry.group.stages)
+def _same_stage(wanted: Identity, listing: Listing) -> bool:
+    return wanted.stages in (listing.version.stages, listing.group.stages)
 
 
-def _states(entry: Entry, stamp: Stamp) -> bool:
-    released = entry.released
+def _states(listing: Listing, stamp: Stamp) -> bool:
+    released = listing.released
     if released is None:
-        return any(stamp.agrees_with(stated) for stated in entry.version.stamps)
-    dates = [stated._replace(year=stated.year or released.year) for stated in entry.version.stamps]
+        return any(stamp.agrees_with(stated) for stated in listing.version.stamps)
+    dates = [stated._replace(year=stated.year or released.year) for stated in listing.version.stamps]
     return any(stamp.agrees_with(stated) for stated in (*dates, Stamp(released.year, released.month, released.day)))
 
 
-def _near(entry: Entry, stamp: Stamp, days_late: int) -> bool:
-    return bool(stamp.day and entry.released and -RELEASE_DAYS <= stamp.days_after(entry.released) <= days_late)
+def _near(listing: Listing, stamp: Stamp, days_late: int) -> bool:
+    return bool(stamp.day and listing.released and -RELEASE_DAYS <= stamp.days_after(listing.released) <= days_late)
 
 
-def _undated(wanted: Identity, entries: list[Entry]) -> list[Entry]:
+def _undated(wanted: Identity, listings: list[Listing]) -> list[Listing]:
     """An undated id claims the undated name. Otherwise it is a group's, if no other release shares it."""
-    staged = [entry for entry in entries if _same_stage(wanted, entry)]
-    by_group = [entry for entry in staged if entry.group.line == wanted.line and not entry.group.stamps]
+    staged = [listing for listing in listings if _same_stage(wanted, listing)]
+    by_group = [listing for listing in staged if listing.group.line == wanted.line and not listing.group.stamps]
     by_id = [
-        entry
-        for entry in staged
-        if entry.version.line == wanted.line and not entry.version.stamps and entry.version.stages == wanted.stages
+        listing
+        for listing in staged
+        if listing.version.line == wanted.line
+        and not listing.version.stamps
+        and listing.version.stages == wanted.stages
     ]
     if by_id:
-        rivals = [entry for entry in by_group if entry.model not in models_of(by_id)]
+        rivals = [listing for listing in by_group if listing.model not in models_of(by_id)]
         claims = by_id + rivals
-        return [entry for entry in claims if entry.group.tuning == wanted.tuning] or claims
+        return [listing for listing in claims if listing.group.tuning == wanted.tuning] or claims
     return staged if len(models_of(staged)) > 1 else by_group

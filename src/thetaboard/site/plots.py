@@ -1,16 +1,25 @@
-"""Placing labels beside dots so that none touches another label, a dot, a line or the edge."""
+"""What a chart draws, ready for `plot.html`.
+
+Positions are percentages, so a chart fills any width while its text keeps its size.
+"""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date
 from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from thetaboard.methods.cells import Floats, Mask
+from thetaboard.site import axes
+from thetaboard.site.axes import Axis
+from thetaboard.site.contents import ModelEntry
+from thetaboard.values.publication import HistoryPoint
 
 Point = tuple[float, float]
 """Percentages from the top left."""
+Polyline = Iterable[tuple[float, float]]
 
 LINE_HEIGHT = 15
 DOT_RADIUS = 4
@@ -49,10 +58,80 @@ class Label(Struct, frozen=True):
     dy: int
 
 
-def place(
+class Dot(Struct, frozen=True):
+    """A model at its values."""
+
+    entry: ModelEntry
+    x: float
+    y: float
+    note: str
+    """The values as its tooltip prints them."""
+
+
+class Plot(Struct, frozen=True):
+    x: Axis
+    y: Axis
+    dots: Sequence[tuple[float, float, str, str, str]] = ()
+    """Percentages from the top left, style, tooltip and page."""
+    lines: Sequence[tuple[str, str]] = ()
+    """Style and SVG points."""
+    labels: dict[str, list[Label]] = {}
+
+
+def scatter(x: Axis, y: Axis, dots: Sequence[Dot], lines: dict[str, Polyline], named: Sequence[Dot] = ()) -> Plot:
+    """`named` are the dots to label where there is room, most important first."""
+    marks = [
+        (
+            *_position(x, y, dot.x, dot.y),
+            "open" if dot.entry.open_weights else "closed",
+            f"{dot.entry.name} · {dot.note}",
+            dot.entry.path,
+        )
+        for dot in dots
+    ]
+    drawn = {style: [_position(x, y, *point) for point in line] for style, line in lines.items()}
+    strokes = [line for style, line in drawn.items() if style != "band"]
+    wanted = list(dict.fromkeys((dot.entry.name, _position(x, y, dot.x, dot.y)) for dot in named))
+    labels = {room.name: _labels(wanted, [mark[:2] for mark in marks], strokes, room) for room in ROOMS if wanted}
+    polylines = [(style, " ".join(f"{across},{down}" for across, down in line)) for style, line in drawn.items()]
+    return Plot(x, y, marks, polylines, labels)
+
+
+def frontier(dots: Iterable[Dot]) -> list[Dot]:
+    """From left to right, the dots that beat every dot at or before their x."""
+    best: list[Dot] = []
+    for dot in sorted(dots, key=lambda dot: (dot.x, -dot.y)):
+        if not best or dot.y > best[-1].y:
+            best.append(dot)
+    return best
+
+
+def steps(corners: Polyline, end: float) -> list[tuple[float, float]]:
+    """A line that holds each value until the next, and the last until `end`."""
+    return [point for (x, y), (until, _) in pairwise([*corners, (end, 0)]) for point in ((x, y), (until, y))]
+
+
+def history_plot(history: Sequence[HistoryPoint], today: date) -> Plot:
+    x = axes.days([today, *(point.day for point in history)])
+    y = axes.linear((end for point in history for end in (point.low, point.high)), most_ticks=4)
+    low, score, high = (
+        steps([(point.day.toordinal(), getattr(point, part)) for point in history], x.high)
+        for part in ("low", "score", "high")
+    )
+    return scatter(x, y, (), {"band": low + high[::-1], "closed": score})
+
+
+def _position(x: Axis, y: Axis, across: float, up: float) -> tuple[float, float]:
+    return x.at(across), round(100 - y.at(up), 1)
+
+
+def _labels(
     wanted: Sequence[tuple[str, Point]], dots: Sequence[Point], lines: Sequence[Sequence[Point]], room: Room
 ) -> list[Label]:
-    """Labels for as many of `wanted`, most important first, as fit. Boxes are (left, top, right, bottom) in pixels."""
+    """For as many of `wanted`, most important first, as fit clear of each other, the dots, the lines and the edge.
+
+    Boxes are (left, top, right, bottom) in pixels.
+    """
     widths = np.array([room.usual_width, *room.widths])
     obstacles = _obstacles(dots, lines, room)
     taken = np.empty((len(widths), 0, 4))
