@@ -29,18 +29,8 @@ from thetaboard.values.tables import Model
 Json = dict[str, Any]
 
 OLD_TABLES = ("documents", "runs", "files", "history", "log")
-DERIVED = [
-    "si-iq",
-    "domain-weighted",
-    "tables",
-    "models",
-    "prices",
-    "run-summaries",
-    "readings",
-    "fractions",
-    "forecasts",
-    "accuracy",
-]
+BOARDS = {"si-iq", "domain-weighted", "tables", "models"}
+DERIVED = BOARDS | {"prices", "run-summaries", "readings", "fractions", "forecasts", "accuracy"}
 """Damage to these documents loses nothing."""
 
 
@@ -92,7 +82,7 @@ def _copy_state(record: Record, documents: Json, stored_runs: list[Any], files: 
         receipt = replace(facts.receipts[source], digest=digest, seen=seen)
         database.keep("snapshots", [asdict(receipt) | {"runs": numbers, "failed": {}}])
     if documents.get("site-stamp"):
-        moved_on = facts.stops and documents.keys() >= {"si-iq", "tables", "models"}
+        moved_on = facts.stops and documents.keys() >= BOARDS
         record.write(replace(facts, state=old.published(facts.state)) if moved_on else facts, now.date())
         database.append("publications", [{"id": database.update}])
         database.start_update(now)
