@@ -45,16 +45,12 @@ class Cells(Struct, frozen=True):
 def cells_of(models: Sequence[Scores], anchors: Mapping[str, float | None]) -> Cells:
     """The results on the benchmarks named in `anchors`. Models and benchmarks are numbered in the order given."""
     numbers = {benchmark: number for number, benchmark in enumerate(anchors)}
-    rows = [
-        (model, numbers[benchmark], score)
-        for model, scores in enumerate(models)
-        for benchmark, score in fractions_on(scores, anchors).items()
-    ]
-    model, benchmark, score = np.array(rows, dtype=np.float64).reshape(-1, 3).T
+    taken = [fractions_on(scores, anchors) for scores in models]
+    model = np.repeat(np.arange(len(models)), [len(scores) for scores in taken])
+    benchmark = np.array([numbers[name] for scores in taken for name in scores], dtype=np.intp)
+    score = np.array([score for scores in taken for score in scores.values()], dtype=np.float64)
     order = np.lexsort((benchmark, model))
-    return Cells(
-        model[order].astype(np.intp), benchmark[order].astype(np.intp), score[order], len(models), len(anchors)
-    )
+    return Cells(model[order], benchmark[order], score[order], len(models), len(anchors))
 
 
 def cells_without(cells: Cells, benchmarks: Sequence[Benchmark], omitted: Collection[str]) -> Mask:
