@@ -133,6 +133,11 @@ def test_a_name_cannot_steer_the_terminal_or_break_an_ascii_one(world):
     assert b"\x1b" not in printed.stdout
 
 
+def test_the_command_line_starts_without_the_methods_or_their_values():
+    script = "import sys, thetaboard.cli; sys.exit('msgspec' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
 def test_reading_commands_load_no_heavy_library(world):
     script = (
         "import sys; from thetaboard.cli import thetaboard\n"

@@ -1,5 +1,7 @@
 """The command line. Each command only parses, calls the Python API and prints."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -79,6 +81,8 @@ def thetaboard(**inherited: object) -> None:
 
 
 def main() -> None:
+    # Looking for garbage on the way out would take a tenth of a quick command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal's encoding lacks must not end the command.

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from thetaboard.cli.options import json_option, now_option, workspace_option
 from thetaboard.cli.output import Value, emit, progress, say, score_text, table
-from thetaboard.methods.registry import METHODS
 
 if TYPE_CHECKING:
     from thetaboard.api.workspace import Workspace
@@ -55,6 +54,8 @@ def report(workspace: Workspace, work: Callable[[], Outcome], as_json: bool) -> 
 
 
 def print_outcome(outcome: Outcome) -> None:
+    from thetaboard.methods.registry import METHODS
+
     failed = {source.id: source for source in outcome.sources if source.state == "failed"}
     for source in failed.values():
         say(

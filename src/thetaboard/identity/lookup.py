@@ -1,10 +1,10 @@
 """Find the model that a user means. Light to import: it knows nothing of the matching rules."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from heapq import nlargest
 
-from thetaboard.identity.slugs import unaccented
 from thetaboard.values.reasons import ThetaboardError
 from thetaboard.values.tables import MAX_NAME, Model
 
@@ -32,6 +32,10 @@ def find_model(models: Mapping[str, Model], text: str) -> Model:
 def spelling(text: str) -> list[str]:
     """Words and numbers, whatever the case and punctuation. Numbers stay apart, so that GPT-5.1 is not GPT-51."""
     return re.findall(r"\d+|[^\W\d_]+", unaccented(text).replace("+", " plus "))
+
+
+def unaccented(name: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(c))
 
 
 def _words_in_any_order(text: str) -> list[str]:

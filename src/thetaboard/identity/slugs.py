@@ -1,10 +1,11 @@
 """Readable, unique keys that are safe as file names and in addresses on any system."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from hashlib import sha256
+
+from thetaboard.identity.lookup import unaccented
 
 LONGEST = 80
 # Windows keeps the device names, and a folder of pages keeps `index`.
@@ -27,10 +28,6 @@ def slugs_for(names: Iterable[str], taken: Container[str] = ()) -> dict[str, str
 def plain_slug(name: str) -> str:
     """Lower-case ASCII letters and digits, with one hyphen for each run of anything else; `+` is a word."""
     return "-".join(re.findall(r"[a-z0-9]+", unaccented(name).replace("+", " plus ")))
-
-
-def unaccented(name: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(c))
 
 
 def _can_stand_alone(slug: str, name: str) -> bool:
