@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from msgspec.structs import replace
 
 from tests.guards.worlds import DEFINITIONS, MODELS, calibrated
-from thetaboard.methods.ratings import fraction
+from thetaboard.methods.results import fraction
 from thetaboard.update import status
 
 benchmarks = st.sampled_from([each.id for each in DEFINITIONS])

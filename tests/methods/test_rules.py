@@ -4,7 +4,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from thetaboard.methods.ratings import win_rate
+from thetaboard.methods.results import fraction
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, PUBLISHED_REFERENCE
 from thetaboard.values.reasons import ThetaboardError
 
@@ -28,11 +28,11 @@ def test_impossible_weights_are_refused(weights):
 
 @pytest.mark.parametrize(("rating", "expected"), [(1400, 0.5), (1800, 10 / 11), (1000, 1 / 11), (-1e9, 0), (1e9, 1)])
 def test_400_rating_points_are_odds_of_ten_to_one(rating, expected):
-    assert win_rate(rating, 1400) == pytest.approx(expected)
+    assert fraction(rating, 1400) == pytest.approx(expected)
 
 
 def test_the_registry_does_not_load_numpy():
-    modules = ("rules", "ratings", "registry")
+    modules = ("rules", "results", "registry")
     imports = ", ".join(f"thetaboard.methods.{module}" for module in modules)
     assert (
         subprocess.run([sys.executable, "-c", f"import sys, {imports}; exit('numpy' in sys.modules)"]).returncode == 0

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from hashlib import sha256
+from importlib import resources
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +10,6 @@ from msgspec.json import encode, schema_components
 from msgspec.json import format as indent
 from msgspec.structs import asdict
 
-from thetaboard.datafiles.credits import credit_lines, credits_text
 from thetaboard.datafiles.spreadsheet import board_csv, results_csv
 from thetaboard.methods.registry import METHODS
 from thetaboard.values.accuracy import Accuracy, Forecast
@@ -19,6 +19,17 @@ from thetaboard.values.reasons import Reason
 from thetaboard.values.sources import Definition, Price, Setting, Source
 from thetaboard.values.status import Decision, Status
 from thetaboard.values.tables import Model
+
+_PREFACE = """\
+Credits for the data on this site ({versions})
+
+The rows in evidence.jsonl are as their sources published them. Everywhere else the numbers have been selected,
+converted and combined. No source endorses the outcome. If you reuse the data, keep this file with it."""
+_SIMULATED = "These results are simulated and the names invented. They describe no real model."
+_NOT_OPEN = "These results have no open licence. Ask their publisher before you republish them."
+_LICENCE_PAGES = {"CC BY 4.0": "https://creativecommons.org/licenses/by/4.0/"}
+# These two must travel in full with a copy; for Creative Commons a link is enough.
+_LICENCE_TEXTS = {"MIT": "mit.txt", "Apache-2.0": "apache-2.0.txt"}
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -111,11 +122,8 @@ def files(publication: Publication) -> dict[str, bytes]:
     """Contents by POSIX path, relative to the site's root. Every kind of publication has the same files."""
     version = next(iter(publication.boards.values())).method_version
     boards = {f"data/{METHODS[method].document}.json": board for method, board in publication.boards.items()}
-    header: dict[str, Any] = {
-        "method_version": version,
-        "credits": credit_lines(publication),
-        "simulated": publication.kind == "demo",
-    }
+    credits = tuple(dict.fromkeys(line for board in boards.values() for line in board.credits))
+    header: dict[str, Any] = {"method_version": version, "credits": credits, "simulated": publication.kind == "demo"}
     catalogue = CatalogueFile(
         **header,
         models=publication.models,
@@ -126,14 +134,14 @@ def files(publication: Publication) -> dict[str, bytes]:
     # The manifest vouches for these files, since no computation can.
     sealed = {
         **{f"data/{method}.csv": board_csv(board, publication.prices) for method, board in publication.boards.items()},
-        "data/results.csv": results_csv(publication),
+        "data/results.csv": results_csv(publication, credits),
         "data/evidence.jsonl": b"".join(_evidence_line(evidence, version) for evidence in publication.evidence),
         "data/forecasts.json": encode(ForecastsFile(**header, forecasts=publication.forecasts)),
         "data/accuracy.json": encode(AccuracyFile(**header, accuracy=publication.accuracy)),
         "data/catalogue.json": encode(catalogue),
         "data/changes.json": encode(ChangesFile(**header, news=publication.news, decisions=publication.decisions)),
         "data/schema.json": indent(encode(_schema(version, boards))),
-        "data/credits.txt": credits_text(publication).encode(),
+        "data/credits.txt": _credits_text(publication, credits).encode(),
         **{f"data/archive/{name}": content for name, content in publication.archive.items()},
     }
     manifest = ManifestFile(
@@ -171,3 +179,28 @@ def _schema(method_version: str, boards: dict[str, Board]) -> dict[str, Any]:
         # A status has no required key, so left open it would accept any object, a broken board included.
         "$defs": definitions | {"Status": definitions["Status"] | {"additionalProperties": False}},
     }
+
+
+def _credits_text(publication: Publication, credits: tuple[str, ...]) -> str:
+    """The attribution and notices that the sources' licences ask for."""
+    sources = publication.sources.values()
+    versions = (f"{METHODS[method].title} {board.method_version}" for method, board in publication.boards.items())
+    parts = [_PREFACE.format(versions=", ".join(versions))]
+    if publication.kind == "demo":
+        parts.append(_SIMULATED)
+    parts += [_credit(source) for source in sources]
+    parts += [line for line in credits if not any(source.credit in line for source in sources)]
+    for licence, name in _LICENCE_TEXTS.items():
+        if covered := [source.name for source in sources if source.licence == licence]:
+            text = (resources.files(__package__) / "licences" / name).read_text(encoding="utf-8")
+            parts += [f"----- {licence}, for {', '.join(covered)} -----", text.strip("\n")]
+    return "\n\n".join(parts) + "\n"
+
+
+def _credit(source: Source) -> str:
+    lines = [source.name, source.credit, source.page]
+    if source.licence:
+        lines.append(f"Licence: {source.licence} {_LICENCE_PAGES.get(source.licence, '')}".rstrip())
+    if source.terms != "open":
+        lines.append(_NOT_OPEN)
+    return "\n    ".join(lines)

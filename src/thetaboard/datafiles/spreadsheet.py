@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
-from thetaboard.datafiles.credits import credit_lines
 from thetaboard.values.boards import Board
 from thetaboard.values.publication import Publication
 from thetaboard.values.sources import Price
@@ -29,9 +28,9 @@ def board_csv(board: Board, prices: Mapping[str, Sequence[Price]] | None = None)
     return _csv([*columns, *_VERSION, "at_most", "at_least"], _model_rows(view, prices or {}), board.credits)
 
 
-def results_csv(publication: Publication) -> bytes:
+def results_csv(publication: Publication, credits: Sequence[str]) -> bytes:
     """A row per result that counts, per method: methods may choose different runs of one model."""
-    return _csv([*_RESULT, *_ORIGIN, *_VERSION], _result_rows(publication), credit_lines(publication))
+    return _csv([*_RESULT, *_ORIGIN, *_VERSION], _result_rows(publication), credits)
 
 
 def _model_rows(view: BoardView, prices: Mapping[str, Sequence[Price]]) -> Iterator[dict[str, object]]:

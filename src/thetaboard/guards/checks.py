@@ -14,9 +14,8 @@ from thetaboard.guards.plausibility import implausible_change, implausible_outli
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import BenchmarkState, Hold, Listed, State, Upstream, by_model
 from thetaboard.methods.interface import Method, Surprise
-from thetaboard.methods.ratings import fraction
 from thetaboard.methods.registry import configured
-from thetaboard.methods.results import choose_all, chosen_table
+from thetaboard.methods.results import choose_all, chosen_table, fraction
 from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason

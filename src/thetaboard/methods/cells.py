@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from thetaboard.methods.ratings import fractions_on
+from thetaboard.methods.results import fractions_on
 from thetaboard.values.tables import Benchmark, Table
 
 Floats = NDArray[np.float64]

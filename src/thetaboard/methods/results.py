@@ -1,21 +1,26 @@
-"""From accepted runs to the table that a method scores, with one run for each model on each benchmark."""
+"""From accepted runs to the table that a method scores, and from Elo-like ratings to fractions."""
 
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import median
 
 import msgspec
+from msgspec.structs import replace
 
 from thetaboard.methods.interface import Method
+from thetaboard.values.boards import Board
 from thetaboard.values.matches import Choice, MatchedRun
-from thetaboard.values.reasons import Reason
+from thetaboard.values.reasons import Reason, Refusal, reason
 from thetaboard.values.sources import Definition
-from thetaboard.values.tables import Model, Result, Table
+from thetaboard.values.tables import Benchmark, Model, Result, Table
 
 ChosenRuns = dict[tuple[str, str], Choice]
 """By benchmark and model."""
-
 PassedOver = list[tuple[MatchedRun, Reason]]
+
+LOGITS_PER_POINT = math.log(10) / 400
 
 
 def choose_all(method: Method, runs: Iterable[MatchedRun]) -> ChosenRuns:
@@ -52,3 +57,47 @@ def _identity(matched: MatchedRun) -> tuple[str, str, str, str, int]:
     # A checksum separates rows that differ only in their numbers, without favouring the higher or the lower.
     checksum = zlib.crc32(msgspec.json.encode([run.score, run.row], order="sorted", enc_hook=str))
     return run.name, matched.setting, run.harness or "", run.provider or "", checksum
+
+
+def fraction(score: float, anchor: float | None) -> float:
+    """A result as a fraction. A rating becomes its share of wins against the board's anchor."""
+    # 1 / (1 + 10^(−(rating − anchor) / 400)) as a tanh, which no rating can overflow.
+    return score if anchor is None else (1 + math.tanh((score - anchor) * LOGITS_PER_POINT / 2)) / 2
+
+
+def fractions_on(scores: Mapping[str, float], anchors: Mapping[str, float | None]) -> dict[str, float]:
+    """A model's results on the benchmarks named in `anchors`, as fractions, in the order of their ids."""
+    found = {name: fraction(scores[name], anchors[name]) for name in sorted(scores) if name in anchors}
+    for name, score in found.items():
+        if not math.isfinite(score):
+            raise Refusal(reason("score-not-finite", "A result on {benchmark} is not a finite number.", benchmark=name))
+    return found
+
+
+def median_ratings(table: Table) -> dict[str, float]:
+    """The anchor of each rating board that has results."""
+    ratings = defaultdict(list)
+    for result in table.results:
+        if table.benchmarks[result.benchmark].rated:
+            ratings[result.benchmark].append(result.score)
+    return {benchmark: median(values) for benchmark, values in ratings.items()}
+
+
+def fractions(tables: Mapping[str, Table], boards: Mapping[str, Board]) -> Table:
+    """All methods' results in one table, ratings as win rates. Where several use a benchmark, the first one's stand."""
+    models = {slug: model for table in tables.values() for slug, model in table.models.items()}
+    benchmarks: dict[str, Benchmark] = {}
+    results: list[Result] = []
+    for method, table in tables.items():
+        anchors = median_ratings(table) | {each.id: each.anchor for each in boards[method].benchmarks}
+        results += (
+            Result(each.model, each.benchmark, fraction(each.score, anchors.get(each.benchmark)))
+            for each in table.results
+            if each.benchmark not in benchmarks
+        )
+        benchmarks = table.benchmarks | benchmarks
+    return Table(
+        {slug: models[slug] for slug in sorted({result.model for result in results})},
+        {key: replace(benchmarks[key], rated=False) for key in sorted({result.benchmark for result in results})},
+        tuple(results),
+    )

@@ -11,7 +11,7 @@ from thetaboard import __version__
 from thetaboard.config import Config
 from thetaboard.guards.checks import new_values
 from thetaboard.methods.checks import index_checks
-from thetaboard.methods.ratings import fractions
+from thetaboard.methods.results import fractions
 from thetaboard.record import log
 from thetaboard.record.database import Database
 from thetaboard.record.facts import Facts, Record

@@ -10,12 +10,12 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 from msgspec.structs import asdict, replace
 
-from thetaboard.methods.bounds import AT_LEAST, AT_MOST, as_bounded, bounded_among, guessing_limit
 from thetaboard.methods.cells import NO_SPREAD, Scores, cells_of, cells_without, scores_by_model
 from thetaboard.methods.domain_weighted.readings import measure
 from thetaboard.methods.domain_weighted.rulers import fit_rulers
+from thetaboard.methods.indications import AT_LEAST, AT_MOST, as_bounded, bounded_among, guessing_limit
 from thetaboard.methods.interface import Rescoring
-from thetaboard.methods.ratings import fractions_on, median_ratings
+from thetaboard.methods.results import fractions_on, median_ratings
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, WeightedRules
 from thetaboard.values.boards import (
     Bounded,

@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from thetaboard.tables.reader import OwnTable
 
 BOUND_MARKS = {"lower": "≥ ", "upper": "≤ ", None: ""}
-
 _DATED = re.compile(r"20\d\d-?\d\d-?\d\d")
 
 

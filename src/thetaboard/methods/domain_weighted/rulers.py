@@ -37,12 +37,6 @@ class Rulers(Struct, frozen=True):
     slope: Floats
 
 
-def censor(scores: Floats, rules: WeightedRules) -> tuple[Floats, Floats]:
-    """Each score within the bounds, and its side: 1 if it says "at least this", −1 if "at most this", else 0."""
-    within = np.clip(scores, rules.censor_below, rules.censor_above)
-    return within, np.sign(scores - within)
-
-
 def fit_rulers(cells: Cells, rules: WeightedRules, tolerance: float = TOLERANCE) -> Rulers:
     """Rulers that one more round would not move. Raises `Refusal` if none are found."""
     problem = _Problem(cells, rules)
@@ -64,7 +58,9 @@ class _Problem:
 
     def __init__(self, cells: Cells, rules: WeightedRules) -> None:
         self.cells, self.rules = cells, rules
-        share, self.side = censor(cells.score, rules)
+        share = np.clip(cells.score, rules.censor_below, rules.censor_above)
+        # 1 if a result says "at least this", −1 if "at most this", else 0.
+        self.side = np.sign(cells.score - share)
         self.target, self.weight = logit(share), 4 * share * (1 - share)
         self.lines = np.array([np.ones(cells.benchmarks), np.zeros(cells.benchmarks)])
         self.ability = np.zeros(cells.models)
@@ -103,21 +99,23 @@ class _Problem:
             prediction: Floats = lines[0][cells.benchmark] * theta + lines[1][cells.benchmark]
             return prediction
 
-        self.lines = self._minimise(self.lines, cells.benchmark, solve, predict, self._slope_cost)
+        self.lines = self._minimise(self.lines, cells.benchmark, solve, predict, lambda at: prior * (at[0] - 1) ** 2)
         return self.lines
 
     def fit_abilities(self, lines: Floats) -> Floats:
-        cells = self.cells
+        cells, prior = self.cells, self.rules.ability_prior
         slope, intercept = lines[0][cells.benchmark], lines[1][cells.benchmark]
 
         def solve(weight: Floats) -> Floats:
             lever = weight * slope
-            precision = cells.per_model(lever * slope) + self.rules.ability_prior
+            precision = cells.per_model(lever * slope) + prior
             return cells.per_model(lever * (self.target - intercept)) / precision
 
-        self.ability = self._minimise(
-            self.ability, cells.model, solve, lambda theta: slope * theta[cells.model] + intercept, self._ability_cost
-        )
+        def predict(theta: Floats) -> Floats:
+            prediction: Floats = slope * theta[cells.model] + intercept
+            return prediction
+
+        self.ability = self._minimise(self.ability, cells.model, solve, predict, lambda theta: prior * theta**2)
         return self.ability
 
     def _minimise(
@@ -131,7 +129,9 @@ class _Problem:
         """Newton's method on independent blocks (rulers or models), halving any step that worsens its block."""
 
         def cost(point: Floats) -> Floats:
-            return sums(block, self._misfit(predict(point)), point.shape[-1]) + prior_cost(point)
+            prediction = predict(point)
+            misfit = self._weights(prediction) * (prediction - self.target) ** 2
+            return sums(block, misfit, point.shape[-1]) + prior_cost(point)
 
         while True:
             weights = self._weights(predict(point))
@@ -147,16 +147,6 @@ class _Problem:
 
     def _weights(self, prediction: Floats) -> Floats:
         return np.where(self.side * (prediction - self.target) > 0, SLACK * self.weight, self.weight)
-
-    def _misfit(self, prediction: Floats) -> Floats:
-        return self._weights(prediction) * (prediction - self.target) ** 2
-
-    def _slope_cost(self, lines: Floats) -> Floats:
-        cost: Floats = self.rules.slope_prior * (lines[0] - 1) ** 2
-        return cost
-
-    def _ability_cost(self, ability: Floats) -> Floats:
-        return self.rules.ability_prior * ability**2
 
 
 def _attempts(problem: _Problem, tolerance: float) -> Iterator[Floats | None]:

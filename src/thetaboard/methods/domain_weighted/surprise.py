@@ -7,10 +7,9 @@ not censored at 5% and 95% as they are in a score: 0.3% typed for 30% would then
 import math
 from collections import defaultdict
 
-from thetaboard.methods.bounds import AT_LEAST, AT_MOST, EXACT
 from thetaboard.methods.cells import Scores
-from thetaboard.methods.disagreement import Indication, odd_ones
-from thetaboard.methods.ratings import fractions_on
+from thetaboard.methods.indications import AT_LEAST, AT_MOST, EXACT, Indication, odd_ones
+from thetaboard.methods.results import fractions_on
 from thetaboard.methods.rules import DOMAIN_WEIGHTED, SI_IQ
 from thetaboard.values.boards import Disagreement, WeightedBenchmark, WeightedBoard
 

@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import Struct
 
 from thetaboard.methods.cells import Cells, Floats, Indices, Mask, Scores, cells_of, numbered, pairs, sums
-from thetaboard.methods.ratings import LOGITS_PER_POINT, fraction
+from thetaboard.methods.results import LOGITS_PER_POINT, fraction
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.values.boards import Calibration, Interval, ItemsOrigin, SiIqBenchmark, SiIqScale
 from thetaboard.values.tables import Benchmark, Result

@@ -7,8 +7,8 @@ from datetime import date
 
 from msgspec.structs import asdict, replace
 
-from thetaboard.methods.bounds import EXACT, as_bounded, bounded_among
 from thetaboard.methods.cells import Cells, Floats, Scores, pairs, scores_by_model, spans, sums
+from thetaboard.methods.indications import EXACT, as_bounded, bounded_among
 from thetaboard.methods.rules import SI_IQ, SiIqRules
 from thetaboard.methods.si_iq.ability import (
     Lines,

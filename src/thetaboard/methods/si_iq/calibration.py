@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from thetaboard.methods.cells import Floats, Indices, Mask, cells_of, pairs, scores_by_model
-from thetaboard.methods.ratings import median_ratings
+from thetaboard.methods.results import median_ratings
 from thetaboard.methods.rules import PUBLISHED_REFERENCE, SI_IQ
 from thetaboard.methods.si_iq.ability import Lines, Logits, item_count, model_sums, transform
 from thetaboard.methods.si_iq.admission import admit, apart, shortfall

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from thetaboard.methods.bounds import AT_LEAST, AT_MOST, EXACT, guessing_limit
 from thetaboard.methods.cells import Cells, Floats, Indices
+from thetaboard.methods.indications import AT_LEAST, AT_MOST, EXACT, guessing_limit
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.ability import logit_and_variance
 from thetaboard.values.boards import SiIqBenchmark

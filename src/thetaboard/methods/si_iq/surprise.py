@@ -7,8 +7,8 @@ from functools import cache
 from msgspec.structs import replace
 
 from thetaboard.methods.cells import Scores, cells_of
-from thetaboard.methods.disagreement import Indication, odd_ones
-from thetaboard.methods.ratings import fractions_on
+from thetaboard.methods.indications import Indication, odd_ones
+from thetaboard.methods.results import fractions_on
 from thetaboard.methods.rules import SI_IQ
 from thetaboard.methods.si_iq.ability import logit_and_variance
 from thetaboard.methods.si_iq.limits import Limits

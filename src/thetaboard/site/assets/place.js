@@ -1,5 +1,5 @@
 // SI-IQ for a reader's own results, from the published parameters.
-// It follows methods/si_iq/ability.py, methods/si_iq/limits.py and methods/disagreement.py.
+// It follows methods/si_iq/ability.py, methods/si_iq/limits.py and methods/indications.py.
 "use strict";
 
 const [AT_MOST, EXACT, AT_LEAST] = [-1, 0, 1];
