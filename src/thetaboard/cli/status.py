@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import replace
 
 from thetaboard.cli.options import json_option, now_option, workspace_option
 from thetaboard.cli.output import Value, emit, progress, say, score_text, table
@@ -33,6 +32,8 @@ def status(workspace: Workspace, check: bool, now: datetime | None, as_json: boo
       thetaboard status
       thetaboard status --check
     """
+    from msgspec.structs import replace
+
     if not check:
         return emit(workspace.status(), as_json, _print_status)
     problems = workspace.check(now)
