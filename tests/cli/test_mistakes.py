@@ -41,7 +41,7 @@ def test_an_argument_in_another_encoding_is_named(run):
 def test_a_table_too_small_to_score_is_told_what_works(run, tmp_path):
     table = tmp_path / "small.csv"
     table.write_text(SMALL, encoding="utf-8")
-    assert f'forecast --table "{table}"' in run("score", str(table), code=1)
+    assert f"forecast --table {table} --odd skip\n" in run("score", str(table), "--odd", "skip", code=1)
     assert f'--table "{table}"' in run("forecast", str(table), code=2)
     assert len(run("forecast", "--table", str(table), "--json")) == 1
 

@@ -66,7 +66,7 @@ def test_usable_files_are_placed(real, shared):
 
 def test_the_others_are_refused_with_the_cause_and_a_way_on(real, shared):
     for name, message in {
-        "shots-column.csv": "Alder, Birch, Cedar.*not the scores: n_shot",
+        "shots-column.csv": "^No result can be placed.*not the scores: n_shot",
         "metric-column.csv": "20 of 198.*pass@8",
         "compass-summary.csv": "log-likelihood",
         "two-efforts": r"alder-7b \(high\), alder-7b \(low\)",

@@ -41,12 +41,23 @@ def table(tmp_path):
         "|Tasks|Version|Filter|n-shot|Metric| |Value| |Stderr|\n|-|-|-|-|-|-|-|-|-|\n"
         "|gpqa_diamond_cot_zeroshot|1|strict-match|0|exact_match|↑|0.02|±|0.01|\n"
         "| | |flexible-extract|0|exact_match|↑|0.71|±|0.03|",
+        "|Tasks|Version|Filter|n-shot|Metric| |Value| |Stderr|\n|-|-|-|-|-|-|-|-|-|\n"
+        "|gpqa_diamond_cot_zeroshot|2.1|flexible-extract|0|exact_match|↑|0.71|±|0.03|\n"
+        "| | |strict-match|0|exact_match|↑|0.02|±|0.01|",
+        "model,benchmark,pass@1,maj@16,flipped\nOurs,GPQA Diamond,71,80,2",
+        "数据集,评测条数,正确率(%)\nGPQA Diamond,198,71",
+        "benchmark,Alder,Birch\nQuiz,50,60\nGPQA Diamond,,71",
     ],
 )
 def test_only_the_cell_that_is_the_test_is_read(workspace, table, text):
     placed = place(workspace, table(text))
     assert scores(placed) == {GPQA: 0.71}
     assert any("higher is better" in note.text for note in placed.assumptions)
+
+
+def test_a_table_with_no_known_benchmark_asks_for_no_model(workspace, table):
+    with pytest.raises(ThetaboardError, match=r"^No result can be placed.\n  Quiz [^\n]*\nNot counted"):
+        place(workspace, table("benchmark,n_shot,Alder,Birch\nQuiz,5,50,60"))
 
 
 def test_a_percent_heading_holds_for_a_number_under_one(workspace, table):
@@ -58,6 +69,8 @@ def test_a_percent_heading_holds_for_a_number_under_one(workspace, table):
     [
         ("metric", "pass@8", "own-no-metric"),
         ("metric", "pass@10", "own-no-metric"),
+        ("n", "30", "own-partial"),
+        ("评测条数", "30", "own-partial"),
         ("metric", "cons@64", "own-no-metric"),
         ("metric", "error rate", "own-no-metric"),
         ("setting", "best of 5", "own-no-metric"),

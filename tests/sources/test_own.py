@@ -39,13 +39,15 @@ def workbook(*rows):
         "\ufeffResults, spring\r\n\r\n MODEL ;Score\r\nWren 1;71,5 %\r\n;\r\n模型;8\r\nLark;–\r\n",
         "model\tscore\nWren 1\t71.5\n模型\t8\nLark\tN/A\n".encode("utf-16"),
         workbook(["Our results"], ["Model", "Score"], ["Wren 1", 71.5], ["模型", 8]),
+        'model,score\n"\x1b[32mWren\n1\x1b[0m",71.5\n模型\u200b,8\nTotal,179.5\n',
     ],
-    ids=["clean", "European", "UTF-16 tabs", "XLSX"],
+    ids=["clean", "European", "UTF-16 tabs", "XLSX", "pasted"],
 )
 def test_a_table_as_people_save_it_gives_the_clean_result(tmp_path, content):
     snapshot = read_table(tmp_path, content)
     assert [(run.name, run.score) for run in snapshot.runs] == [("Wren 1", 0.715), ("模型", 0.08)]
     assert str(tmp_path) not in str(snapshot)
+    assert not snapshot.notices
 
 
 def test_a_long_table_is_split_by_where_and_an_empty_benchmark_is_reported(tmp_path):

@@ -8,7 +8,7 @@ def test_spellings_of_one_number_agree(text):
     assert parse_number(text) == 71.5
 
 
-@pytest.mark.parametrize("text", ["", "inf", "nan", "1e999", "1_0", "about 5", "1,234.5", "5%%", "0.5*"])
+@pytest.mark.parametrize("text", ["", "inf", "nan", "1e999", "1_0", "about 5", "1,234.5", "5%%", "0.5*", "7¹"])
 def test_other_text_is_no_number(text):
     with pytest.raises(ValueError, match="not a number"):
         parse_number(text)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 
 import pytest
@@ -12,6 +13,7 @@ from thetaboard.api.tables import forecast_table
 from thetaboard.cli import thetaboard
 from thetaboard.tables.options import Doubts, Options
 from thetaboard.tables.reader import read_scores, read_table
+from thetaboard.tables.sheets import load
 from thetaboard.values.reasons import ThetaboardError
 
 MODELS = [f"Model {m:02}" for m in range(40)]
@@ -43,6 +45,10 @@ def noisy(scores, seed=1):
 
 ERRORS = [round(100 - score, 1) for score in noisy(FIRST)]
 ALL_ERRORS = {test: [round(100 - score, 1) for score in column] for test, column in TESTS.items()}
+WIN_RATES = [
+    round(sum((s < each[m]) + (s <= each[m]) for each in TESTS.values() for s in each[:m] + each[m + 1 :]) / 4.68, 1)
+    for m in range(40)
+]
 MARKS = [round(1 + score * 0.09, 2) for score in noisy(FIRST)]
 
 
@@ -113,6 +119,14 @@ def test_one_marked_column_does_not_turn_the_unmarked_ones_it_disagrees_with(fil
     assert doubts(file(wide({"Toxicity ↓": noisy(FIRST)}))).doubts[0].open
 
 
+def test_unmarked_errors_are_asked_about_if_they_fall_as_the_named_sizes_rise(file):
+    def sized(tests):
+        return file(re.sub(r"Model (\d+)", lambda found: f"Wren-{int(found[1]) + 1}B", wide(tests=tests)))
+
+    assert "fall as the sizes" in str(doubts(sized(ALL_ERRORS)))
+    assert scores(read_table(sized(ALL_ERRORS), better=["lower"])) == pytest.approx(scores(read_table(sized(TESTS))))
+
+
 def test_a_forecast_keeps_the_direction_of_its_column(file):
     (forecast,) = forecast_table(file(wide({"Speech WER": [*ERRORS[:39], ""]})))
     assert forecast.low < forecast.score < forecast.high < 0.35
@@ -173,6 +187,12 @@ def test_a_unit_settles_a_benchmark_that_stays_under_one(file, unit, score):
         ("n_wins", range(40), "table-no-scores"),
         ("Trained", ["2024/06"] * 39 + ["2025/01"], "table-no-scores"),
         ("Batch", [32] * 40, "table-no-scores"),
+        ("qps", noisy(FIRST), "table-no-scores"),
+        ("answers_per_second", noisy(FIRST), "table-no-scores"),
+        ("avg_wait_s", noisy(FIRST), "table-no-scores"),
+        ("Failed", ALL_ERRORS["Test 2"], "table-summaries"),
+        ("Again", FIRST, "table-summaries"),
+        ("Beats", WIN_RATES, "table-summaries"),
         ("Overall Acc", noisy(FIRST), "table-summaries"),
         ("Index of all", mean_of(*TESTS), "table-summaries"),
         ("Hard ones", mean_of("Test 4", "Test 5"), "table-summaries"),
@@ -187,13 +207,50 @@ def test_what_is_no_benchmark_is_left_out_and_listed_until_it_is_given_a_directi
         assert heading in read_table(path, scale=[f"{heading}=100"], better=[f"{heading}=higher"]).table.benchmarks
 
 
+def test_the_ends_of_an_interval_are_no_benchmarks_but_one_lookalike_is(file):
+    ends = {"Test 0_lo": noisy(FIRST, 1), "Test 0_hi": noisy(FIRST, 2), "Test 1 (hi)": noisy(FIRST, 3)}
+    own = read_table(file(wide(ends)))
+    assert own.table.benchmarks.keys() == {*TESTS, "Test 1 (hi)"}
+    assert "Test 0_lo, Test 0_hi" in said(own, "table-no-scores")
+
+
+def test_means_over_questions_count_and_their_sum_does_not(file):
+    parts = {f"mean_{b}": [round(score / 3, 2) for score in TESTS[f"Test {b}"][::5]] for b in range(3)}
+    parts["mean_all"] = [round(sum(row), 2) for row in zip(*parts.values(), strict=True)]
+    rows = [["model", *parts], *zip(MODELS, *parts.values(), strict=False)]
+    own = read_table(file("\n".join(",".join(map(str, row)) for row in rows)))
+    assert list(own.table.benchmarks) == ["mean_0", "mean_1", "mean_2"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "other", "cause"),
+    [(lambda score: score / 100, [0, 1] * 20, "only 0 and 1"), ("{}%".format, noisy(FIRST), "no % sign")],
+)
+def test_a_column_that_is_written_unlike_the_scores_is_asked_about(file, cell, other, cause):
+    path = file(wide({"Other": other}, {test: map(cell, column) for test, column in TESTS.items()}))
+    assert cause in str(doubts(path))
+    assert scores(settled(path)) == CLEAN
+
+
+def test_a_doubt_about_one_part_of_a_column_leaves_out_all_of_it(file):
+    path = file("model,split,Quiz,Sums,Cider\na,dev,0.5,0.6,1.2\na,test,0.4,0.5,0.9\nb,dev,0.3,0.2,0.1\n")
+    assert {each.family for each in settled(path).table.benchmarks.values()} == {"Quiz", "Sums"}
+
+
+def test_whole_numbers_of_errors_are_asked_about(file):
+    assert scores(settled(file(wide({"err_format": [m * 7 % 23 for m in range(40)]})))) == CLEAN
+
+
 def test_a_number_that_the_names_repeat_is_a_size(file):
     rows = "".join(f"Wren {size}B,{size},{size / 2 + 20}\n" for size in range(11, 20))
     assert list(read_table(file(f"Model,B,Quiz\n{rows}")).table.benchmarks) == ["Quiz"]
 
 
 def test_benchmarks_that_only_sound_like_averages_or_counts_stay(file):
-    more = {name: noisy(FIRST, seed) for seed, name in enumerate(["Sums avg@32", "Maps (average)", "Long Context"])}
+    more = {
+        name: noisy(FIRST, seed)
+        for seed, name in enumerate(["Sums avg@32", "Maps (average)", "8K Tokens (acc)", "Long Context"])
+    }
     assert read_table(file(wide(more))).table.benchmarks.keys() == TESTS.keys() | more.keys()
 
 
@@ -267,6 +324,17 @@ def test_duplicates_are_split_by_a_column_that_tells_them_apart_and_otherwise_av
     assert scores(read_table(path, repeats="last")) == {("a", "Quiz"): 0.6}
 
 
+def test_runs_are_split_by_the_words_that_tell_most_of_them_apart_and_never_by_a_link(file):
+    rows = "model,log url,note,tuning,Quiz\na,x/1,,none,50\na,x/2,new,SFT,60\nb,x/3,,RL,70\nb,x/4,,DPO,80\n"
+    assert {model for model, _ in scores(settled(file(rows)))} == {"a (none)", "a (SFT)", "b (RL)", "b (DPO)"}
+
+
+def test_a_model_card_with_sections_has_a_row_for_each_benchmark(file):
+    own = read_table(file("Benchmark (Metric),Wren 1,Wren 2\nKnowledge,,\nQuiz (EM),50,60\n"))
+    assert scores(own) == {("Wren 1", "Quiz (EM)"): 0.5, ("Wren 2", "Quiz (EM)"): 0.6}
+    assert doubts(file("Benchmark (Metric),Wren,Lark\nQuiz (EM),50,60\n")).doubts[0].open
+
+
 def test_a_column_for_each_metric_gives_a_benchmark_for_each(file):
     own = read_table(file("model,task,acc,acc_stderr,f1\na,Quiz,0.5,0.01,0.6\n"))
     assert scores(own) == {("a", "Quiz (acc)"): 0.5, ("a", "Quiz (f1)"): 0.6}
@@ -332,15 +400,15 @@ def test_a_wrong_option_is_refused(file, options):
 
 def test_what_a_caller_does_not_want_raises_no_doubt_but_still_shows_the_unit(file):
     path = file("benchmark,metric,score\nQuiz,acc,4.5\nHouse,,1210\nSums,a,oops\nSums,a,70\n")
-    (entry,) = read_scores(path, Options(), lambda entry: entry.test == "Quiz").entries
+    (entry,) = read_scores(load(path), Options(), lambda entry: entry.test == "Quiz").entries
     assert (entry.score, entry.conditions) == (0.045, {"metric": "acc"})
     with pytest.raises(Doubts, match="stays under 1"):
-        read_scores(file("benchmark,score\nQuiz,0.7\nSums,70\n"), Options(), lambda entry: entry.test == "Quiz")
+        read_scores(load(file("benchmark,score\nQuiz,0.7\nSums,70\n")), Options(), lambda entry: entry.test == "Quiz")
 
 
 @pytest.mark.parametrize("text", ["Quiz,Sums\n71,88\n", '{"Quiz": 0.71, "Sums": 0.88}'])
 def test_one_models_scores_need_no_name(file, text):
-    entries = read_scores(file(text), Options(), lambda entry: True).entries
+    entries = read_scores(load(file(text)), Options(), lambda entry: True).entries
     assert [(each.model, each.test, each.score) for each in entries] == [("", "Quiz", 0.71), ("", "Sums", 0.88)]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
     from thetaboard.tables.reader import OwnTable
 
 ANY_SIZE = """\
-These work on a table of any size:
-  thetaboard forecast --table "{table}"     fills its empty cells
-  thetaboard place "{table}" --model NAME   puts one of its models on the public scale"""
+A table of any size can have its empty cells forecast, or a model placed by its results on public benchmarks:
+thetaboard forecast --table {table}
+thetaboard place {table}"""
 
 table_option = click.option(
     "--table",
@@ -78,7 +79,9 @@ def score(
         board = tables.score(own, method, now)
     except Refusal as refusal:
         _explain(own)
-        raise ThetaboardError(f"{refusal}\n{ANY_SIZE.format(table=table)}") from refusal
+        given = ((name, (value,) if isinstance(value, str) else value or ()) for name, value in reading.items())
+        words = [str(table), *(word for name, values in given for value in values for word in (f"--{name}", value))]
+        raise ThetaboardError(f"{refusal}\n{ANY_SIZE.format(table=shlex.join(words))}") from refusal
     if site:
         with progress("Building the site"):
             tables.table_site(own, site, now)

@@ -9,21 +9,28 @@ from msgspec.structs import replace
 
 from thetaboard.harnesses.runs import LOG_LIKELIHOOD, Measure, TaskRun, freely_named, setting_of
 from thetaboard.tables.entries import Entry
-from thetaboard.tables.headings import meanings
-from thetaboard.tables.names import fold, keyword
+from thetaboard.tables.names import fold, keyword, meanings
 from thetaboard.tables.numbers import parse_count
 from thetaboard.values.reasons import reason
 
-_QUESTIONS = re.compile(r"(n|num)?(questions|items|samples|examples|instances)(run|asked|evaluated)?|num|limit")
+_QUESTIONS = re.compile(
+    r"(n|num)?(questions|items|samples|examples|instances)(run|asked|evaluated)?|n|num|limit|\w*(条数|题数|样本数)"
+)
+_ACCURACY = re.compile(r"acc|(pass|avg|mean) ?@|exact.match", re.IGNORECASE)
 _WHOLE = ("all", "default", "full", "none", "overall", "total")
 
 
 def runs_of(entries: Iterable[Entry]) -> list[TaskRun]:
     """A model's scores on one test are one run, as its filters are in a harness's file."""
-    groups = defaultdict(list)
+    groups, runs = defaultdict(list), []
     for entry in entries:
-        groups[entry.model, entry.test].append(run_of(entry, entry.score))
-    return [replace(runs[0], measures=tuple(run.measures[0] for run in runs)) for runs in groups.values()]
+        groups[entry.model, entry.test].append(entry)
+    for group in groups.values():
+        # Beside a column that is called an accuracy, one of another name is something else.
+        named = [entry for entry in group if _ACCURACY.search(entry.heading.removeprefix(entry.test))]
+        each = [run_of(entry, entry.score) for entry in named or group]
+        runs.append(replace(each[0], measures=tuple(run.measures[0] for run in each)))
+    return runs
 
 
 def run_of(entry: Entry, score: float) -> TaskRun:
@@ -33,7 +40,7 @@ def run_of(entry: Entry, score: float) -> TaskRun:
     # Where the columns are the models, a heading such as `best-7b` says nothing about the metric, but `pass@8` does.
     heading = f"{entry.heading} {entry.typed_model}" if re.match(r"\w+ ?@ ?\d+$", entry.typed_model) else entry.heading
     metric = " ".join(dict.fromkeys([*heading.removeprefix(entry.test).split(), *" ".join(setup).split()]))
-    variant = entry.benchmark.removeprefix(entry.test).strip(" ()") or cells.get("filter")
+    variant = entry.benchmark.removeprefix(entry.test)[2:-1] or cells.get("filter")
     part = cells.get("subset") or cells.get("subtask") or ""
     whole = keyword(part) in _WHOLE or keyword(part) in keyword(entry.test)
     return TaskRun(

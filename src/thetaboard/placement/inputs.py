@@ -19,7 +19,7 @@ from thetaboard.tables.names import listed, tidy
 from thetaboard.tables.numbers import fraction_of, is_percent, parse_number
 from thetaboard.tables.options import settled
 from thetaboard.tables.reader import read_scores
-from thetaboard.tables.sheets import Frame, files_of
+from thetaboard.tables.sheets import Files, Frame, files_of, load
 from thetaboard.values.reasons import Reason, Refusal, ThetaboardError, reason
 from thetaboard.values.tables import MAX_NAME
 
@@ -33,8 +33,9 @@ Source = str | os.PathLike[str] | Frame
 
 
 def gather(inputs: Sequence[Input], benchmarks: Benchmarks, choices: Choices) -> "Gathered":
-    read_once = cache(read_runs)
-    return settled(INPUT, lambda choices: Gathered(inputs, benchmarks, choices, read_once), choices)
+    """Each file is read once, however many passes it takes to find every doubt."""
+    read_log, tables = cache(read_runs), dict[object, Files]()
+    return settled(INPUT, lambda choices: Gathered(inputs, benchmarks, choices, read_log, tables), choices)
 
 
 class Gathered:
@@ -46,8 +47,9 @@ class Gathered:
         benchmarks: Benchmarks,
         choices: Choices,
         read_log: Callable[[Path], list[TaskRun]],
+        tables: dict[object, Files],
     ) -> None:
-        self._benchmarks, self._choices, self._runs_in = benchmarks, choices, read_log
+        self._benchmarks, self._choices, self._runs_in, self._tables = benchmarks, choices, read_log, tables
         self._found: list[OwnResult] = []
         self._labels: set[str | None] = set()
         self.left_out: list[Unused] = []
@@ -72,7 +74,7 @@ class Gathered:
         lines = [f"  {each.task} ({each.origin}): {' '.join(map(str, each.reasons))}" for each in self.left_out]
         usable = ", ".join(sorted(self._benchmarks.usable())) or "none, since no board is calibrated yet"
         advice = f"Give BENCHMARK=SCORE for any of these: {usable}."
-        return "\n".join(["No result can be placed.", *lines, *map(str, self.notes), advice])
+        return "\n".join(["No result can be placed.", *dict.fromkeys(lines), *map(str, self.notes), advice])
 
     def _read_typed(self, pairs: list[tuple[str, str]]) -> None:
         scores, unit = [], self._choices.reading.unit
@@ -121,6 +123,11 @@ class Gathered:
         elif not runs:
             self.left_out.append(Unused(task=file.name, origin=str(file), reasons=(why,)))
 
+    def _loaded(self, table: Source) -> Files:
+        if (key := table if isinstance(table, str | os.PathLike) else id(table)) not in self._tables:
+            self._tables[key] = load(table)
+        return self._tables[key]
+
     def _survey(self, table: Source, cells: list[Entry]) -> str:
         """Collects the cells without reading them as scores, and returns the table's name."""
 
@@ -128,14 +135,18 @@ class Gathered:
             cells.append(cell)
             return False
 
-        return read_scores(table, self._choices.reading, collect).sheet.name
+        return read_scores(self._loaded(table), self._choices.reading, collect).sheet.name
 
     def _is_table(self, file: Path) -> bool:
         """JSON that names no benchmark may be settings with keys in them, so nothing is quoted from it."""
         cells: list[Entry] = []
         with suppress(ThetaboardError):
             self._survey(file, cells)
-        return any(not isinstance(identify(test, self._benchmarks), Reason) for test in {cell.test for cell in cells})
+        return bool(self._known(cells))
+
+    def _known(self, cells: list[Entry]) -> set[str]:
+        tests = {cell.test for cell in cells}
+        return {test for test in tests if not isinstance(identify(test, self._benchmarks), Reason)}
 
     def _read_table(self, table: Source) -> None:
         """The model is chosen first. Only its usable cells are read as scores, so no other can raise a doubt."""
@@ -143,7 +154,10 @@ class Gathered:
         origin = self._survey(table, cells)
         labels = {model: label_of(run_of(cell, 0)) for model, cell in {cell.model: cell for cell in cells}.items()}
         self._labels.update(labels.values())
-        chosen = self._choices.one_model(labels.values(), in_one_table=True)
+        # Only a model with a result on a known benchmark is worth a question.
+        known = self._known(cells)
+        models = {cell.model for cell in cells if cell.test in known or self._choices.model}
+        chosen = self._choices.one_model(map(labels.get, models), in_one_table=True) if models else {*labels.values()}
 
         def usable(cell: Entry) -> bool:
             if labels.get(cell.model) not in chosen or options.ignores(cell.test):
@@ -153,7 +167,7 @@ class Gathered:
                 unused[repr(verdict)] = verdict
             return isinstance(verdict, OwnResult)
 
-        reading = read_scores(table, options, usable)
+        reading = read_scores(self._loaded(table), options, usable)
         self.notes += reading.notes
         self.left_out += unused.values()
         for run in runs_of(reading.entries):

@@ -14,7 +14,7 @@ from thetaboard.sources.reader import Documents, Reader, switched_off
 from thetaboard.sources.runs import RANGES, Details, combine, contained, read_benchmark, setting
 from thetaboard.tables.entries import Reading
 from thetaboard.tables.grid import read_grids
-from thetaboard.tables.names import fold
+from thetaboard.tables.names import fold, says, tidy
 from thetaboard.tables.numbers import fraction_of, is_blank, is_percent, number_in, parts_of
 from thetaboard.tables.options import Options
 from thetaboard.tables.reader import read_sheet
@@ -101,11 +101,12 @@ class OwnReader(Reader):
         require_columns(self.file, header, needed)
         if twice := sorted(column for column in needed if header.count(column) > 1):
             raise Refusal(reason("source-column-twice", "Two columns are headed {column}.", column=twice[0]))
-        return {
-            line: {column: cell for column, cell in zip(header, cells, strict=False) if column}
+        rows: dict[int, Row] = {
+            line: {column: tidy(cell) for column, cell in zip(header, cells, strict=False) if column}
             | ({BROKEN: True} if any(cells[len(header) :]) else {})
             for line, cells in body
         }
+        return {line: row for line, row in rows.items() if not says("total", row.get(self.own.model_column, ""))}
 
     def _benchmark(self, definition: Definition, document: Document, rows: dict[int, Row]) -> Snapshot:
         layout, (column,) = definition.layout, definition.layout.score

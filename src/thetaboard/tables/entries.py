@@ -1,17 +1,19 @@
 """The filled cells of a long or wide sheet, each with its model and benchmark. Runs that differ are kept apart."""
 
+import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from math import isclose, isnan, nan
+from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
 from msgspec import Struct
 
-from thetaboard.tables.headings import meanings, says
-from thetaboard.tables.names import fold, keyword, label, listed, tidy, without_unit
+from thetaboard.tables.names import fold, keyword, label, listed, meanings, says, tidy, without_unit
 from thetaboard.tables.numbers import are_numbers, is_blank
 from thetaboard.tables.options import Doubt, Options
 from thetaboard.tables.sheets import KEYS, Sheet
@@ -56,11 +58,6 @@ class Series(Struct, eq=False):
         """Whoever states a scale or a direction wants it counted."""
         return bool(self.facts.keys() & {"scale", "better", "number"})
 
-    def reverse(self) -> None:
-        self.lower = not self.lower
-        for entry in self.entries:
-            entry.score = 1 - entry.score
-
 
 class Reading(Struct):
     """One pass over a sheet of results. It goes on after a doubt, to find the others."""
@@ -84,11 +81,14 @@ class Reading(Struct):
 
     def leave_out(self, series: Series, cause: str, option: str = "", *values: str) -> None:
         ways = " or ".join(f"--{option} {shlex.quote(f'{series.name}={value}')}" for value in values)
-        self.doubt(f"{series.name!r} {cause}", "ignore", series.name, ways and f"To count it: {ways}.")
+        # What is in doubt for one part of a column is in doubt for all of it.
+        columns = (e.test for e in series.entries if "metric" not in e.conditions)
+        name = series.name if "benchmark" in self.sheet.columns else next(columns, series.name)
+        self.doubt(f"{series.name!r} {cause}", "ignore", name, ways and f"To count it: {ways}.")
         series.entries = []
 
     def believes(self, entry: Entry, why_not: str) -> bool:
-        if is_odd := why_not and (self.options.odd != "keep" or isnan(entry.number)):
+        if is_odd := self.options.odd != "keep" or isnan(entry.number):
             self.odd.setdefault(why_not, []).append(entry)
         return not is_odd
 
@@ -108,12 +108,13 @@ def read_entries(reading: Reading) -> list[Entry]:
     return entries
 
 
-def settle_repeats(entries: Iterable[Entry], reading: Reading) -> list[Entry]:
+def settle_repeats(reading: Reading) -> list[Entry]:
     """One entry for each model and benchmark."""
-    cells, rule = defaultdict(list), reading.options.repeats
-    for entry in entries:
-        cells[entry.model, entry.benchmark].append(entry)
-    repeated = [runs for runs in cells.values() if len(runs) > 1]
+    cells, again, rule = dict[tuple[str, str], Entry](), defaultdict(list), reading.options.repeats
+    for entry in chain.from_iterable(each.entries for each in reading.series):
+        if cells.setdefault(cell := (entry.model, entry.benchmark), entry) is not entry:
+            again[cell].append(entry)
+    repeated = [[cells[cell], *runs] for cell, runs in again.items()]
     differing = [runs for runs in repeated if not all(isclose(run.score, runs[0].score) for run in runs)]
     if differing and not rule:
         reading.doubts.append(_doubt_repeats(differing, reading))
@@ -122,19 +123,22 @@ def settle_repeats(entries: Iterable[Entry], reading: Reading) -> list[Entry]:
         reading.notes.append(reason("table-repeats", "Repeats count once ({how}): lines {at}.", how=how, at=lines))
     for runs in differing if rule == "mean" else ():
         runs[0].score = fmean(run.score for run in runs)
-    return [runs[-1 if rule == "last" else 0] for runs in cells.values()]
+    return list((cells | {cell: runs[-1] for cell, runs in again.items() if rule == "last"}).values())
 
 
 def _doubt_repeats(differing: list[list[Entry]], reading: Reading) -> Doubt:
-    """A column of a few recurring values may tell the runs apart."""
+    """A column of words, or of a few recurring numbers, may tell the runs apart."""
     first, sheet = differing[0][0], reading.sheet
     scores = listed(f"{run.text} (line {run.line})" for run in differing[0])
     cause = f"Duplicates disagree ({len(differing)}): {first.model or 'the model'} has {scores} on {first.benchmark}"
+    told = Counter[str]()
     for at, heading in enumerate(sheet.headings):
-        tells = any(len({run.conditions.get(keyword(heading)) for run in runs}) > 1 for runs in differing)
-        words = set(sheet.column(at)) if tells and heading in reading.no_scores else set()
-        if 0 < 2 * len(words) <= max(len(sheet.rows), 4) and not (says("repeat", heading) or says("no-score", heading)):
-            return Doubt(f"{cause}. They differ in {heading!r}", "split", heading, "Or take one kind with --where.")
+        if heading in reading.no_scores and not (says("repeat", heading) or says("no-score", heading)):
+            values, word = set(sheet.column(at)), keyword(heading)
+            if 2 * len(values) <= max(len(sheet.rows), 4) or not are_numbers(values):
+                told[heading] = sum(len({run.conditions.get(word) for run in runs}) > 1 for runs in differing)
+    for heading, _ in (+told).most_common(1):
+        return Doubt(f"{cause}. They differ in {heading!r}", "split", heading, "Or take one kind with --where.")
     return Doubt(cause, "repeats", "mean", "Or take --repeats first or last, or keep them apart with --split COLUMN.")
 
 
@@ -149,7 +153,7 @@ def _score_columns(reading: Reading) -> list[int]:
     if columns.get("benchmark") in numeric:
         del columns["benchmark"]
     if not columns.keys() & KEYS and not (len(sheet.rows) == 1 and len(numeric) == len(headings)):
-        columns["model"] = _name_column(reading, numeric)
+        _find_names(reading, numeric)
     described, named_by_option = sheet.described(), set(map(label, (*options.split, *options.ignore)))
     scored = [at for at in numeric if at not in described and label(headings[at]) not in named_by_option]
     # In a wide table a column of sizes is left out later, with the benchmarks that a long table names in its rows.
@@ -161,7 +165,7 @@ def _score_columns(reading: Reading) -> list[int]:
     return scored
 
 
-def _name_column(reading: Reading, numeric: list[int]) -> int:
+def _find_names(reading: Reading, numeric: list[int]) -> None:
     """With no known heading, the first column of varied texts. Most models have a digit, and most benchmarks none."""
     sheet = reading.sheet
     texts = sorted(set(range(len(sheet.headings))) - {*numeric, *sheet.columns.values()})
@@ -171,11 +175,15 @@ def _name_column(reading: Reading, numeric: list[int]) -> int:
     at = max(varied, key=lambda at: fold(sheet.headings[at]).startswith("model"))
     both = sheet.column(at), [sheet.headings[at] for at in numeric]
     down, across = (fmean([any(map(str.isdigit, name)) for name in names] or [0]) for names in both)
-    if down < across and "model" not in fold(sheet.headings[at]):
+    heading = fold(sheet.headings[at])
+    seems_tests = down < across and "model" not in heading
+    says_tests = meanings("fields").get(re.split(r"[\W_]", heading)[0]) == "benchmark"
+    if seems_tests != says_tests:
         cause = f"Column {at + 1} may name models or benchmarks"
         reading.doubt(cause, "column", f"MODEL_OR_BENCHMARK={sheet.headings[at]}", open=True)
-    reading.notes.append(reason("table-model-column", "Column {column} was read as the models.", column=at + 1))
-    return at
+    sheet.columns["benchmark" if says_tests else "model"] = at
+    if not says_tests:
+        reading.notes.append(reason("table-model-column", "Column {column} was read as the models.", column=at + 1))
 
 
 def _entries(reading: Reading, scored: list[int]) -> Iterator[Entry]:
@@ -183,26 +191,41 @@ def _entries(reading: Reading, scored: list[int]) -> Iterator[Entry]:
     model_at, test_at = map(sheet.columns.get, KEYS)
     models_across = model_at is None and test_at is not None and "score" not in sheet.columns
     others = {keyword(sheet.headings[at]): at for at in set(range(len(sheet.headings))) - {model_at, test_at, *scored}}
-    name = cache(lambda text: "" if is_blank(text) else without_unit(tidy(text)))
-    skipped, row_test = [], ""
+
+    @cache
+    def name(text: str) -> str:
+        if len(text := "" if is_blank(text) else without_unit(tidy(text))) > MAX_NAME:
+            sheet.fail(line, f"a name is longer than the limit of {MAX_NAME} characters")
+        return text
+
+    @cache
+    def named(row_test: str, metric: str) -> list[tuple[int, str, str, str, str]]:
+        """Each column of scores in a row, with its model if the heading is one, its benchmark, test and heading."""
+        columns, metrics_across = [], row_test and model_at is not None and len(scored) > 1
+        for at, heading in ((at, sheet.headings[at]) for at in scored):
+            test = name(heading if test_at is None else row_test)
+            benchmark = f"{test} ({name(heading)})" if metrics_across else test
+            said = f"{row_test} {metric} {'%' * ('%' in heading) if models_across else heading}"
+            columns.append((at, name(heading) if models_across else "", benchmark, test, said))
+        return columns
+
+    skipped, row_test, conditions = [], "", dict[str, str]()
     for line, cells in sheet.rows:
-        conditions = {word: cells[at] for word, at in others.items() if cells[at]}
-        row_model, metric = "" if model_at is None else name(cells[model_at]), conditions.get("metric", "")
-        # Harnesses print a task's name beside its first metric only.
-        row_test = "" if test_at is None else cells[test_at] or (row_test if metric else "")
-        filled = [at for at in scored if not is_blank(cells[at])]
-        nameless = (model_at is not None and not row_model) or (test_at is not None and not name(row_test))
-        if not filled or says("total", row_model) or (nameless and not are_numbers(cells[at] for at in filled)):
+        above, conditions = conditions, {word: cells[at] for word, at in others.items() if cells[at]} if others else {}
+        # Harnesses print a task's name, version and filter beside its first metric only.
+        if test_at is not None and not cells[test_at] and "metric" in conditions:
+            conditions = above | conditions
+        elif test_at is not None:
+            row_test = cells[test_at]
+        model = "" if model_at is None else name(cells[model_at])
+        nameless = (model_at is not None and not model) or (test_at is not None and not name(row_test))
+        filled = [each for each in named(row_test, conditions.get("metric", "")) if not is_blank(cells[each[0]])]
+        if not filled or says("total", model) or (nameless and not are_numbers(cells[at] for at in scored)):
             skipped.append(line)
             continue
-        for heading, text in ((sheet.headings[at], cells[at]) for at in filled):
-            model, test = name(heading) if models_across else row_model, name(heading if test_at is None else row_test)
-            benchmark = f"{test} ({name(heading)})" if row_test and row_model and len(scored) > 1 else test
-            if len(model) > MAX_NAME or len(benchmark) > MAX_NAME:
-                sheet.fail(line, f"a name is longer than the limit of {MAX_NAME} characters")
-            said = f"{row_test} {metric} {'%' * ('%' in heading) if models_across else heading}"
-            entry = Entry(line, model, model, benchmark, test, said, conditions, text)
-            if reading.believes(entry, "lack a model or a benchmark" * nameless):
+        for at, across, benchmark, test, said in filled:
+            entry = Entry(line, model or across, model or across, benchmark, test, said, conditions, cells[at])
+            if not nameless or reading.believes(entry, "lack a model or a benchmark"):
                 yield entry
     if lines := listed(skipped, 30):
         reading.notes.append(reason("table-lines-skipped", "Lines with a total or no score: {lines}.", lines=lines))
@@ -238,11 +261,12 @@ def _keep_apart(entries: list[Entry], heading: str, reading: Reading) -> bool:
 def _join_lookalikes(entries: list[Entry], field: str, across: str, notes: list[Reason]) -> None:
     """Two spellings are one name, unless both have a score in the same place."""
     places, spellings, usual = defaultdict(set), defaultdict(list), dict[str, str]()
-    for entry in entries:
-        places[getattr(entry, field)].add(getattr(entry, across))
-    for name in places:
+    for name in dict.fromkeys(map(attrgetter(field), entries)):
         spellings[fold(name)].append(name)
-    for group in (group for group in spellings.values() if len(group) > 1):
+    groups = [group for group in spellings.values() if len(group) > 1]
+    for entry in entries if groups else ():
+        places[getattr(entry, field)].add(getattr(entry, across))
+    for group in groups:
         names, name = listed(group), max(group, key=lambda name: len(places[name]))
         if sum(len(places[name]) for name in group) > len(set().union(*(places[name] for name in group))):
             notes.append(reason("table-names-apart", "These names look alike, but stay apart: {names}.", names=names))

@@ -9,8 +9,7 @@ from functools import cache
 from typing import Any
 
 from thetaboard.tables.entries import Facts, Reading
-from thetaboard.tables.headings import WORDS, meanings
-from thetaboard.tables.names import fold, keyword, label, listed, tidy
+from thetaboard.tables.names import WORDS, fold, keyword, label, listed, meanings, tidy
 from thetaboard.tables.numbers import fraction_of, is_blank, is_percent, parse_count, parse_number
 from thetaboard.values.reasons import ThetaboardError, reason
 

@@ -81,10 +81,13 @@ def check_size(rows: int, cells: int, name: str) -> None:
 def _kept(rows: Iterable[Row], name: str) -> list[Row]:
     kept, count = [], 0
     for line, cells in rows:
-        check_size(line, count := count + len(cells), name)
-        if _MARKUP.search("".join(cells := [cell.strip()[:MAX_CELL_LENGTH] for cell in cells])):
-            cells = [_plain(cell) if _MARKUP.search(cell) else cell for cell in cells]
-        if any(cells):
+        if (count := count + len(cells)) > MAX_CELLS or line > MAX_ROWS:
+            check_size(line, count, name)
+        joined = "".join(cells := list(map(str.strip, cells)))
+        if len(joined) > MAX_CELL_LENGTH or _MARKUP.search(joined):
+            cells = [cell[:MAX_CELL_LENGTH] for cell in cells]
+            joined = "".join(cells := [_plain(cell) if _MARKUP.search(cell) else cell for cell in cells])
+        if joined and not _NOT_A_ROW.fullmatch(joined):
             kept.append((line, cells))
     return kept
 
@@ -97,12 +100,11 @@ def _text_rows(text: str, name: str) -> Iterable[Row]:
     line = 1
     with suppress(csv.Error):
         for cells in reader:
-            if (joined := "".join(cells)) == _END:
+            if cells == [_END]:
                 return
-            if joined.endswith(_END):
+            if cells and cells[-1].endswith(_END):
                 break
-            if not _NOT_A_ROW.fullmatch(joined):
-                yield line, cells
+            yield line, cells
             line = reader.line_num + 1
     raise ThetaboardError(f"{name}, line {line}: a cell is too long or never ends. Is a closing quote missing?")
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Collection, Sequence
+from functools import reduce
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, ValidationError, convert, structs
@@ -71,18 +72,18 @@ class Doubts(ThetaboardError):
 
 def settled(name: str, read: Callable[[Any], Read], options: Any) -> Read:
     """Follows its own advice until `read` succeeds, so that no doubt hides another and the advice is known to work."""
-    found, new = Doubts(name, []), list[Doubt]()
-    while new or not found.doubts:
+    found = Doubts(name, [])
+    while True:
         try:
-            result, new = read(options), []
-            if not found.doubts:
-                return result
+            result = read(options)
         except Doubts as error:
             new = [doubt for doubt in error.doubts if doubt not in found.doubts]
             found = Doubts(name, [*found.doubts, *new], error.aside)
+            if new and not any(doubt.open for doubt in new):
+                options = reduce(lambda held, doubt: held.adding(doubt.option, doubt.value), new, options)
+                continue
         except ThetaboardError as error:
             raise (ThetaboardError(f"{found.questions}\nWithout those: {error}") if found.doubts else error) from None
-        new = [] if any(doubt.open for doubt in new) else new
-        for doubt in new:
-            options = options.adding(doubt.option, doubt.value)
-    raise found
+        if found.doubts:
+            raise found
+        return result

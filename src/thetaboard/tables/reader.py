@@ -1,6 +1,7 @@
 """Reads a user's table, says how, and gives a stated default to whatever it leaves out."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from thetaboard.tables.facts import benchmark_facts, read_facts
 from thetaboard.tables.names import label, listed
 from thetaboard.tables.options import Doubts, Options, settled
 from thetaboard.tables.scales import read_series
-from thetaboard.tables.sheets import TableSource, find_parts, load
+from thetaboard.tables.sheets import Files, TableSource, find_parts, load
 from thetaboard.values.reasons import Reason, ThetaboardError, reason
 from thetaboard.values.tables import Benchmark, Model, Result, Table
 
@@ -34,8 +35,9 @@ class OwnTable(Struct, frozen=True):
 
 def read_table(source: TableSource, **options: Any) -> OwnTable:
     """Takes the fields of `Options`. Raises `Doubts` if the table can be read in more than one way."""
-    reading = read_scores(source, Options(**options))
-    entries = sorted(reading.entries, key=lambda entry: (entry.model, entry.benchmark))
+    files = load(source)
+    reading = settled(files["results"][0], lambda options: read_scores(files, options), Options(**options))
+    entries = sorted(sorted(reading.entries, key=attrgetter("benchmark")), key=attrgetter("model"))
     names = {entry.model: entry.typed_model for entry in entries}
     slugs, models, benchmarks, reference = slugs_for(list(names)), {}, {}, []
     for name, typed in names.items():
@@ -55,26 +57,22 @@ def read_table(source: TableSource, **options: Any) -> OwnTable:
     return OwnTable(table, tuple(reference), frozenset(lacking), tuple(reading.notes), source, reading)
 
 
-def read_scores(source: TableSource, options: Options, wanted: Wanted | None = None) -> Reading:
-    files = load(source)
-
-    def read(options: Options) -> Reading:
-        parts = find_parts(files, options)
-        read_sheet(reading := Reading(sheet := parts["results"], options, parts), wanted)
-        if reading.doubts:
-            raise Doubts(sheet.name, reading.doubts, [name for name in reading.no_scores if not options.ignores(name)])
-        if not (reading.series or reading.unwanted):
-            raise ThetaboardError(" ".join([f"{sheet.name} has no scores to count.", *map(str, reading.notes)]))
-        return reading
-
-    return settled(files["results"][0], read, options)
+def read_scores(files: Files, options: Options, wanted: Wanted | None = None) -> Reading:
+    """One pass, which raises the doubts that it meets."""
+    parts = find_parts(files, options)
+    read_sheet(reading := Reading(sheet := parts["results"], options, parts), wanted)
+    if reading.doubts:
+        raise Doubts(sheet.name, reading.doubts, [name for name in reading.no_scores if not options.ignores(name)])
+    if not (reading.series or reading.unwanted):
+        raise ThetaboardError(" ".join([f"{sheet.name} has no scores to count.", *map(str, reading.notes)]))
+    return reading
 
 
 def read_sheet(reading: Reading, wanted: Wanted | None) -> None:
     """Entries that are `wanted` are known to be shares of right answers, and the others raise no doubt."""
     sheet, options, entries = reading.sheet, reading.options, read_entries(reading)
-    tests = {name for entry in entries for name in (entry.test, entry.benchmark)}
-    models = {name for entry in entries for name in (entry.typed_model, entry.model)}
+    tests = {entry.test for entry in entries} | {entry.benchmark for entry in entries}
+    models = {entry.typed_model for entry in entries} | {entry.model for entry in entries}
     if len(tests) > MAX_BENCHMARKS or len(models) > MAX_MODELS:
         sheet.fail(sheet.line, f"it is past the limit of {MAX_MODELS:,} models or {MAX_BENCHMARKS:,} benchmarks")
     if "" in models and not wanted:
@@ -92,7 +90,7 @@ def read_sheet(reading: Reading, wanted: Wanted | None) -> None:
         from thetaboard.tables.evidence import compare
 
         reading.series = compare(reading.series, reading)
-    reading.entries = settle_repeats((entry for each in reading.series for entry in each.entries), reading)
+    reading.entries = settle_repeats(reading)
     if not wanted and (left := listed(sorted({e.model for e in entries} - {e.model for e in reading.entries}), 30)):
         reading.notes.append(reason("table-no-results", "Left with no score that counts: {names}.", names=left))
     reading.notes += _explained(reading, [name for name in options.ignore if label(name) in present])

@@ -6,8 +6,7 @@ from math import inf, isnan
 from typing import Any
 
 from thetaboard.tables.entries import Entry, Facts, Reading, Series
-from thetaboard.tables.headings import is_lower_better, says, stated_range
-from thetaboard.tables.names import listed
+from thetaboard.tables.names import WORDS, fold, is_lower_better, listed, says, size_in, stated_range
 from thetaboard.tables.numbers import FOOTNOTE_MARKS, are_numbers, is_blank, is_percent, number_in, parts_of
 from thetaboard.values.reasons import reason
 
@@ -23,17 +22,16 @@ def read_series(entries: list[Entry], facts: Facts, reading: Reading) -> list[Se
     # `Average WER` makes the other columns word error rates.
     context = " ".join([reading.sheet.title, *(each.name for each in reading.summaries)])
     for each in counted:
-        _split_cells(each, (facts[""] | each.facts).get("number"), reading)
+        _read_numbers(each, (facts[""] | each.facts).get("number"), reading)
         _read_heading(each, facts[""], context, reading)
     _doubt_points([each for each in counted if each.entries], says("error-rate", context), reading)
     _doubt_mixed_units([each for each in counted if each.entries and each.scale in (None, PERCENT)], reading)
-    above_one = sorted((e for each in counted for e in each.entries if e.number > _ONE), key=lambda e: -e.number)
-    # A model with several scores and none above 1 has 0: its whole row may be in fractions.
-    counts = Counter(entry.model for each in counted for entry in each.entries if entry.number > 0)
-    lowest = {model: 0.0 for model in counts if counts[model] > 2} | {e.model: e.number for e in above_one}
+    by_model = defaultdict(list)
+    for entry in (entry for each in counted for entry in each.entries if entry.number > 0):
+        by_model[entry.model].append(entry.number)
     for each in counted:
         is_stated = reading.options.unit == "percent" or "scale" in facts[""] | each.facts
-        _score(each, None if is_stated else lowest, reading)
+        _score(each, None if is_stated else by_model, reading)
     return [each for each in counted if each.entries]
 
 
@@ -41,30 +39,37 @@ def _counted(entries: list[Entry], facts: Facts, reading: Reading) -> list[Serie
     groups, counted = defaultdict(list), list[Series]()
     for entry in entries:
         groups[entry.benchmark].append(entry)
+    stems = {name: re.sub(WORDS["patterns"]["bound"][0], "", name) for name in groups}
+    intervals = {stem for stem, count in Counter(stems.values()).items() if count == 3 and stem in groups}
+    # Where many headings start with it, `mean` is over the questions and not over other columns.
+    openers = Counter(fold(name)[:4] for name in groups if not says("no-score", name))
     for name, group in groups.items():
         series = Series(name, group[0].heading, group, facts[group[0].test] | facts[name])
+        is_usual = openers[fold(name)[:4]] >= max(3, openers.total() / 2) and not says("total", name)
         if reading.shares or series.is_stated() or (series.facts and not says("total", name)):
             counted.append(series)
-        elif says("no-score", name) or not are_numbers(entry.text for entry in group) or _is_label(group[:100]):
+        elif says("no-score", name) or (stems[name] in intervals and stems[name] != name) or _is_label(group[:100]):
             reading.no_scores[name] = series
         else:
-            (reading.summaries if says("summary", name) else counted).append(series)
+            (reading.summaries if says("summary", name) and not is_usual else counted).append(series)
     if not counted:
         counted, reading.summaries = reading.summaries, []
     return counted
 
 
 def _is_label(entries: list[Entry]) -> bool:
-    """The same number for all, or one that the models' names repeat, such as 7 for `Alder 7B`."""
-    named = sum(e.text.removesuffix(".0") in re.findall(r"[\d.]+(?=[bBmM]\b)", e.model) for e in entries)
-    constant = len({entry.text for entry in entries}) == 1 and number_in(entries[0].text) not in (0, 1, 100)
-    return len(entries) >= 8 and (constant or 2 * named > len(entries))
+    """Text, the same number for all, or one that the models' names repeat, such as 7 for `Alder 7B`."""
+    named, texts = sum(number_in(e.text) == size_in(e.model) for e in entries), [entry.text for entry in entries]
+    constant = len(set(texts)) == 1 and number_in(texts[0]) not in (0, 1, 100)
+    return not are_numbers(texts) or (len(entries) >= 8 and (constant or 2 * named > len(entries)))
 
 
-def _split_cells(series: Series, chosen: int | None, reading: Reading) -> None:
-    cells, index = [(entry, parts_of(entry.text)) for entry in series.entries], (chosen or 1) - 1
+def _read_numbers(series: Series, chosen: int | None, reading: Reading) -> None:
+    for entry in series.entries:
+        entry.number = number_in(entry.text)
+    cells = [(entry, parts_of(entry.text)) for entry in series.entries if chosen or isnan(entry.number)]
     several = [(entry, parts) for entry, parts in cells if len(parts) > 1 and not chosen]
-    if len(several) == len(cells) > 1 and len({entry.text.partition("/")[2] for entry, _ in cells}) == 1:
+    if len(several) == len(series.entries) > 1 and len({entry.text.partition("/")[2] for entry, _ in cells}) == 1:
         series.scale = stated_range(f"/{cells[0][0].text.partition('/')[2]}")
     if several and not series.scale:
         cause = f"has more than one value in a cell, such as {several[0][0].text!r} (line {several[0][0].line})"
@@ -74,10 +79,10 @@ def _split_cells(series: Series, chosen: int | None, reading: Reading) -> None:
         else:
             reading.doubt(f"{series.name!r} {cause}", "number", f"{series.name}=1", "1 takes the first, 2 the second.")
     for entry, parts in cells:
-        entry.text = parts[index] if index < len(parts) else ""
+        entry.text = "".join(parts[(chosen or 1) - 1 : chosen or 1])
         entry.number = number_in(entry.text)
-    series.entries = [entry for entry in series.entries if not is_blank(entry.text)]
-    series.bare = [e.number for e in series.entries if not isnan(e.number) and not is_percent(e.text)]
+    series.entries = [entry for entry in series.entries if not (cells and is_blank(entry.text))]
+    series.bare = [e.number for e in series.entries if not (isnan(e.number) or is_percent(e.text))]
     series.top = max(series.bare, default=0)
 
 
@@ -114,7 +119,7 @@ def _doubt_points(series: list[Series], are_rates: bool, reading: Reading) -> No
         cause = f"No score is above {max(each.top for each in series):g}, and nothing says what they are out of"
         reading.doubt(cause, "scale", "MAX", "Such as 10, 1-5, or 100 for percent.", open=True)
     for each in doubted if len(doubted) < len(series) else ():
-        reading.leave_out(each, f"is never above {each.top:g}, and may be out of 5 or 10", "scale", "10", "100")
+        reading.leave_out(each, f"is never above {each.top:g}, and may be a count or out of 10", "scale", "10", "100")
 
 
 def _doubt_mixed_units(series: list[Series], reading: Reading) -> None:
@@ -129,25 +134,35 @@ def _doubt_mixed_units(series: list[Series], reading: Reading) -> None:
     doubted, cause = small if large or others_in_percent else [], "stays under 1, where others hold percentages"
     if len(small) > len(large) and not reading.shares:
         doubted, cause = large, "goes above 1, where the others hold fractions"
-    for each in (each for each in doubted if not each.scale):
-        reading.leave_out(each, cause, "scale", "1", "100")
+    causes = dict.fromkeys(doubted, cause)
+    if not (reading.shares or reading.options.unit):
+        flags = [each for each in small if set(each.bare) == {0, 1} and len(each.bare) >= 5]
+        unsigned = [each for each in large if len(each.bare) == len(each.entries) and not says("share", each.heading)]
+        causes |= dict.fromkeys(flags if 2 * len(flags) < len(series) else (), "holds only 0 and 1")
+        causes |= dict.fromkeys(
+            unsigned if 2 * sum(not e.bare for e in series) > len(series) else (), "alone has no % sign"
+        )
+    for each in (each for each in causes if not each.scale):
+        reading.leave_out(each, causes[each], "scale", "1", "100")
 
 
-def _score(series: Series, lowest: dict[str, float] | None, reading: Reading) -> None:
-    """`lowest` is each model's lowest number above 1. A true score under 1% has other low ones near it."""
+def _score(series: Series, by_model: dict[str, list[float]] | None, reading: Reading) -> None:
+    """A true score under 1% has other low ones near it, in its column or its row, unless that is all in fractions."""
     least = min((number for number in series.bare if number > _ONE), default=0)
-    signs = any(is_percent(entry.text) for entry in series.entries)
+    signs = len(series.bare) < len(series.entries) and any(is_percent(entry.text) for entry in series.entries)
     low, high = series.scale = series.scale or (PERCENT if least or signs else FRACTION)
     entries, series.entries = series.entries, []
     for entry in entries:
-        share = entry.number / 100 if is_percent(entry.text) else (entry.number - low) / (high - low)
-        # To 15 digits, 60.4% is the very float that 0.604 is.
-        entry.score = float(f"{min(max(1 - share if series.lower else share, 0), 1):.15g}")
-        why = "are not numbers" if isnan(share) else ""
-        if share < -1e-9 or share > _ONE:
-            why = "are off the scale, and may mean that a test was not run"
-        elif lowest is not None and high == 100 and 0 < entry.number < 1 and not is_percent(entry.text):
-            own = lowest.get(entry.model, inf)
+        signed, why = signs and is_percent(entry.text), ""
+        share = entry.number / 100 if signed else (entry.number - low) / (high - low)
+        if not 0 <= share <= 1:
+            why = "are not numbers" if isnan(share) else "are off the scale, and may mean that a test was not run"
+            why, share = "" if -1e-9 <= share <= _ONE else why, float(share > 1)
+        elif 0 < entry.number < 1 and by_model and high == 100 and not signed:
+            numbers = by_model[entry.model]
+            own = min((number for number in numbers if number > _ONE), default=0 if len(numbers) > 2 else inf)
             why = "may be fractions or percentages" if signs or min(least, own) >= 10 or least > own == 0 else ""
-        if reading.believes(entry, why):
+        # To 15 places, 60.4% is the very float that 0.604 is.
+        entry.score = round((1 - share if series.lower else share) * 1e15) / 1e15
+        if not why or reading.believes(entry, why):
             series.entries.append(entry)

@@ -10,8 +10,7 @@ from typing import Any, NoReturn, Protocol
 from msgspec import Struct
 
 from thetaboard.tables.grid import Row, check_size, read_file, read_grids, rows_of
-from thetaboard.tables.headings import WORDS, meanings
-from thetaboard.tables.names import keyword, label, listed, tidy
+from thetaboard.tables.names import WORDS, keyword, label, listed, meanings, tidy
 from thetaboard.tables.numbers import are_numbers
 from thetaboard.tables.options import Doubt, Doubts, Options
 from thetaboard.values.reasons import ThetaboardError
@@ -115,7 +114,7 @@ def _checked(sheet: Sheet) -> Sheet:
     if twice := [labels[at] for at in sheet.columns.values() if labels[at] and labels.count(labels[at]) > 1]:
         sheet.fail(sheet.line, f"two columns are named {twice[0]!r}. Remove one")
     for line, cells in sheet.rows:
-        if any(cells[width:]):
+        if len(cells) > width and any(cells[width:]):
             sheet.fail(line, f"it has {len(cells)} cells and the header has {width}. Quote any cell that has a comma")
         if cells[corner] == sheet.headings[corner] != "" and _in_words(cells):
             sheet.fail(line, "a second table starts here. Save the one that you mean as a file of its own")
@@ -136,7 +135,8 @@ def _sheets(name: str, grids: dict[str, list[Row]], options: Options) -> dict[st
             # R writes no heading over its row names.
             if not _columns(header, fields) and all(len(cells) == len(header) + 1 for _, cells in rows):
                 header = ["", *header]
-            rows = [(line, cells + [""] * (len(header) - len(cells))) for line, cells in rows]
+            for _, cells in rows:
+                cells += [""] * (len(header) - len(cells))
             where = f"{name} [{title}]" if len(grids) > 1 else name
             sheets[title] = Sheet(where, above, line, list(map(tidy, header)), _columns(header, fields), rows)
     if not sheets:
@@ -149,7 +149,9 @@ def _header_index(rows: list[Row], fields: dict[str, str]) -> int | None:
     """The row that names a model or benchmark column, or else a full row of words above a row with numbers."""
 
     def fitness(index: int) -> tuple[bool, bool, int, int]:
-        cells, below = rows[index][1], [cell for _, cells in rows[index + 1 : index + 2] for cell in cells if cell]
+        # The name of a section may stand alone under the header.
+        cells, following = rows[index][1], [list(filter(None, cells)) for _, cells in rows[index + 1 : index + 3]]
+        below = next((each for each in following if len(each) > 1), [])
         known, filled = _columns(cells, fields).keys(), sum(map(bool, cells))
         opens = _in_words(cells) and filled >= len(below) - 1 and not _in_words(below)
         fits = filled > 1 and (opens or bool(known & KEYS))
