@@ -7,6 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 
+from tests.site.sample import bounded_publication
 from tests.verify.publications import CREDIT, publication, with_boards
 from thetaboard.datafiles.bundle import files
 from thetaboard.datafiles.spreadsheet import board_csv
@@ -125,3 +126,12 @@ def test_ordinary_names_and_negative_numbers_are_untouched(published):
     content = board_csv(replace(board, models=(replace(board.models[0], score=-1.5),)))
     assert content.startswith(b"\xef\xbb\xbf")
     assert (rows(content)[0]["name"], rows(content)[0]["score"]) == ('通义 R+ "Max", 3-B', "-1.5")
+
+
+def test_the_keys_and_columns_of_the_first_release_keep_their_places():
+    published = files(bounded_publication())
+    weighted = json.loads(published["data/domain-weighted.json"])
+    assert weighted["calibration"]["fixed_point"] is True
+    assert json.loads(published["data/manifest.json"])["domain_weighted_version"] == weighted["method_version"]
+    header = published["data/si-iq.csv"].splitlines()[0]
+    assert header.endswith(b"not_ranked_because,method_version,simulated,at_most,at_least,credits")
