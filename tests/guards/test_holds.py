@@ -80,9 +80,9 @@ def test_a_changed_result_is_an_outlier_only_if_its_previous_value_was_not(world
     assert world.after(hours=1).held() == ({("math", "m20"): "held-outlier"} if held else {})
 
 
-def test_a_benchmark_outside_the_index_has_no_outliers(world):
+def test_results_on_one_board_make_no_outlier_of_one_on_the_other(world):
     world.add("new", 2)
-    world.publish("essay", {"new": 0.01})
+    world.publish("essay", {"new": 0.02})
     assert world.after(hours=1).held() == {}
 
 

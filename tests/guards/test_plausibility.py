@@ -45,6 +45,7 @@ def test_a_new_result_beyond_eight_deviations_is_never_confirmed(world, deviatio
 def test_a_fraction_typed_for_a_percentage_is_caught_even_below_chance():
     world = World()
     world.definitions["quiz"] = definition("quiz", "lab", "knowledge", chance=0.15)
+    world.publish("quiz", {"m00": 0.04})
     world.at(START).add("new", 1, ["math", "chess", "code"])
     world.after(hours=1).publish("quiz", {"new": 0.0065})
     assert stays(world, "quiz") == [("quiz / new", "implausible-floor")]
@@ -127,3 +128,30 @@ def test_a_new_version_neither_comes_from_the_future_nor_ages_its_model():
 
 def test_ties_share_their_rank():
     assert rank_correlation([(1, 5), (2, 5), (3, 7), (4, 7)]) == pytest.approx(2 / 5**0.5)
+
+
+def test_a_slip_on_a_benchmark_that_has_just_arrived_is_judged_by_a_fit_that_includes_it(world):
+    world.definitions["logic"] = definition("logic", "lab", "reasoning")
+    world.publish("logic", world.listed["math"] | {"m39": world.listed["math"]["m39"] / 100})
+    assert list(world.after(hours=1).held()) == [("logic", "m39")]
+    assert len(world.confirm("lab").after(days=8).accepted("logic")) == 39
+
+
+def test_a_new_model_that_arrives_in_fractions_is_held_whole(world):
+    for benchmark in ("quiz", "math", "chess", "code"):
+        world.publish(benchmark, {"new": 0.007})
+    assert world.after(hours=1).confirm("lab").after(days=8).results("new") == {}
+    assert len(world.alerts()) == 4
+
+
+def test_the_correction_of_a_slip_in_the_first_data_is_not_held():
+    world = World()
+    true = world.listed["math"]["m39"]
+    world.publish("math", {"m39": true / 100})
+    world.at(START).publish("math", {"m39": true})
+    assert world.after(hours=1).accepted("math")["m39"] == true
+
+
+def test_a_blank_date_does_not_open_the_way_to_a_wrong_one():
+    known = build_catalogue([Version(id="orla-1", group="Orla 1", released=date(2025, 12, 1))], None)
+    assert believed_dates([Version(id="orla-1", group="Orla 1")], known, TODAY) == (list(known.versions["orla-1"]), [])

@@ -121,3 +121,10 @@ def test_an_explained_stop_ends_after_five_hours_and_any_other_after_seven_days(
     stops = [stop := publication.check(board, moved, stop, START + timedelta(days=day), WEEK) for day in range(8)]
     assert [bool(each) for each in stops] == [True] * 7 + [False]
     assert len(stops[0].affected) == len(MODELS)
+
+
+def test_values_that_change_during_a_freeze_start_their_own_seven_days(world):
+    before = world.accepted("essay")
+    world.shift("essay", MODELS, 0.01)
+    world.after(hours=1).publish("essay", {model: score / 5 for model, score in world.listed["essay"].items()})
+    assert world.after(days=8).after(days=6).accepted("essay") == before

@@ -40,7 +40,7 @@ def test_a_rating_has_the_root_of_its_variance_as_error_and_a_repeated_name_keep
 
 @pytest.mark.parametrize(
     ("bad", "code"),
-    [({"rating": math.nan}, "not-a-number"), ({"rating": 0.61}, "out-of-range"), ({"day": "soon"}, "bad-row")],
+    [({"rating": math.nan}, "no-number"), ({"rating": 0.61}, "out-of-range"), ({"day": "soon"}, "bad-row")],
 )
 def test_an_unreadable_row_costs_only_itself(mirror, bad, code):
     snapshot = read(mirror, row(), row("Lark", **bad))

@@ -81,7 +81,7 @@ def test_scores_at_the_ends_of_the_range_count(read, score):
 @pytest.mark.parametrize(
     ("score", "code"),
     [("1.001", "source-out-of-range"), ("-0.001", "source-out-of-range")]
-    + [(text, "source-not-a-number") for text in ("NaN", "inf", "1e999", "high")],
+    + [(text, "source-no-number") for text in ("NaN", "inf", "1e999", "high")],
 )
 def test_an_impossible_score_is_skipped_counted_and_reported_by_name(read, score, code):
     snapshot = read(run(), run(score, "wren-2"))

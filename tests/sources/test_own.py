@@ -76,7 +76,7 @@ def test_an_unknown_setting_gets_no_default(tmp_path):
         ("model,score\nWren,70\nWren,71\n", "percent", "source-table", r"70 \(line 2\), 71 \(line 3\)"),
         ("model,score,Score\nWren,70,71\n", "percent", "source-column-twice", "score"),
         ("model,accuracy\nWren,70\n", "percent", "source-lacks", "score"),
-        ("model,score\nWren,70 / 71\n", "percent", "source-not-a-number", "70 / 71"),
+        ("model,score\nWren,70 / 71\n", "percent", "source-no-number", "Wren"),
         ('model,score\n"Wren,70\n', "percent", "source-table", "closing quote"),
         ("<!doctype html>Sign in", "percent", "source-web-page", "web page"),
     ],

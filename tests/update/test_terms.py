@@ -18,6 +18,7 @@ def unlicensed(tmp_path):
 def test_an_open_workspace_is_published_whole_and_again_over_its_own_copy(world, tmp_path):
     for _ in range(2):
         world.workspace.publish(tmp_path / "www")
+    (tmp_path / "www/about.html").write_text("<p>The operator's own page", encoding="utf-8")
     assert verify_site(tmp_path / "www").problems == ()
     assert "Epoch AI" in (tmp_path / "www/data/index.json").read_text(encoding="utf-8")
 

@@ -113,3 +113,28 @@ def test_the_setting_is_a_number_of_days_or_false(world, days):
     world.config["guards"] = {"settle_after_days": days}
     with pytest.raises(ThetaboardError, match="settle_after_days"):
         world.update()
+
+
+def test_one_run_with_the_clock_behind_moves_no_timer_and_rewrites_no_day(world):
+    first = world.workspace.board()
+    world.scores["test-0"]["Orla 5"] += 0.15
+    world.add("Orla 20", 0.4)
+    world.update(48)
+    outcome = world.workspace.update(world.mirror, START.replace(year=2020))
+    assert ([each.subject for each in outcome.alerts], outcome.checked) == (["clock"], world.now)
+    assert world.update().held
+    assert world.workspace.board(as_of=START.date()) == first
+
+
+def test_a_row_that_cannot_be_read_keeps_its_last_good_value_and_alerts(world):
+    before = world.results("Noor 9")
+    world.scores[GPQA]["Noor 9"] *= 100
+    assert [each.subject for each in world.update().alerts] == [f"{GPQA} / noor-9"]
+    world.update(24 * 8)
+    assert (world.results("Noor 9"), problems(world)) == (before, [(f"{GPQA} / noor-9", "row-unreadable")])
+
+
+def test_by_the_letter_an_unreadable_file_stops_its_whole_source(world):
+    world.config["guards"] = {"settle_after_days": False}
+    world.scores[GPQA] = {}
+    assert [source.id for source in world.update().sources if source.state == "failed"] == ["epoch"]

@@ -254,3 +254,17 @@ def test_a_source_on_the_web_is_asked_conditionally_on_the_next_update(world, ht
     outcomes = [world.update(), world.update(), world.update()]
     assert [response.status_code for _, response in httpserver.log] == [200, 304, 304]
     assert all(states(outcome)["north"] == "ok" for outcome in outcomes)
+
+
+def test_a_damaged_copy_of_an_answer_is_fetched_again(world, httpserver):
+    from werkzeug import Response
+
+    table = (world.mirror / "north.example/results.csv").read_bytes()
+    httpserver.expect_request("/results.csv").respond_with_handler(
+        lambda request: Response(table, headers={"ETag": '"one"'}).make_conditional(request)
+    )
+    world.config["own_sources"][0]["table"] = httpserver.url_for("/results.csv")
+    world.update()
+    with closing(sqlite3.connect(world.workspace.home.database)) as connection, connection:
+        connection.execute("UPDATE responses SET body = 'x'")
+    assert states(world.update())["north"] == "ok"

@@ -14,7 +14,8 @@ from thetaboard.verify.site import Verification, read_site, verify
 
 def verify_site(folder: str | os.PathLike[str]) -> Verification:
     """Recomputes every published number from the site's own data files."""
-    return verify(read_site(Path(folder)))
+    # The operator's own pages beside an untouched site are not ours to judge.
+    return verify(read_folder(Path(folder)) if intact(Path(folder)) else read_site(Path(folder)))
 
 
 def write_config(workspace: StoredWorkspace, public: bool) -> Path:

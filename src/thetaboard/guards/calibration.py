@@ -85,7 +85,7 @@ def recalibrate_if_due(state: State, now: datetime, override: bool) -> State:
         return _calibrate_first(state, now)
     index, calibration = state.index, state.index.calibration
     joining, emptied = _could_join(state, calibration), _emptied(state, calibration)
-    since = (state.outdated_since or now) if state.settle_after and (joining or emptied) else None
+    since = (state.outdated_since or now) if (joining or emptied) and not state.to_the_letter else None
     state, outdated = replace(state, outdated_since=since), since is not None and state.settled(since, now)
     monthly = now >= next_month(index.calibrated)
     if not (monthly or outdated):
@@ -113,7 +113,7 @@ def attempt(
         calibration = _recalibrate(state.index.calibration, table)
     except Refusal as refusal:
         return _refuse(state, (refusal.reason,), now, earlier, overridable=False)
-    found = objections(index_board(state), board(table, calibration, ""), gains_pass=bool(state.settle_after))
+    found = objections(index_board(state), board(table, calibration, ""), gains_pass=not state.to_the_letter)
     settled = bool(earlier and earlier.overridable and state.settled(earlier.since, now))
     if found and not (override or settled):
         return _refuse(state, found, now, earlier, overridable=True)

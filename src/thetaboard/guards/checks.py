@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from statistics import median
 from typing import get_args
 
 from msgspec import Struct
 
 from thetaboard.guards.calibration import SI_IQ, board_of
-from thetaboard.guards.plausibility import implausible_change, implausible_outlier, is_implausible
+from thetaboard.guards.plausibility import (
+    implausible_change,
+    implausible_fractions,
+    implausible_outlier,
+    is_implausible,
+)
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import BenchmarkState, Hold, Listed, State, Upstream, by_model
 from thetaboard.methods.interface import Method, Surprise
@@ -20,7 +24,7 @@ from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Setting
-from thetaboard.values.tables import Model
+from thetaboard.values.tables import Model, Table
 
 SETTINGS = get_args(Setting)
 Gap = Callable[[float, float], float]
@@ -98,7 +102,7 @@ def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream, now:
             run=run,
             previous=previous,
             hold=hold,
-            standing=hold.reason if hold and hold.run.score == run.score and not state.settle_after else None,
+            standing=hold.reason if hold and hold.run.score == run.score and state.to_the_letter else None,
             settled=bool(
                 hold and agree(gap, run, hold.run) and state.settled(hold.first_seen, now) and not listed.stale
             ),
@@ -113,22 +117,27 @@ def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream, now:
 
 def doubts(changes: Sequence[Change], state: State, now: datetime) -> dict[str, Reason]:
     """By run id, why some of the changes have to wait."""
-    found = {each.run.id: why for each in changes if (why := _alone(each))}
+    found = {each.run.id: why for each in changes if (why := _alone(each))} | _all_fractions(changes, state)
     accepted = by_model(state.accepted)
     for method in configured({}).values():
         used = {key for key, each in state.in_use.items() if method.benchmark(each.definition)}
         if not (relevant := [change for change in changes if change.benchmark in used]):
             continue
-        table, _ = chosen_table(method, state.models, state.definitions, state.accepted)
-        board = board_of(method, state, table, now.date())
-        surprise, counted = method.surprise(board), {benchmark.id for benchmark in board.benchmarks}
-        of_models = defaultdict(list)
-        for change in (each for each in relevant if each.benchmark in counted):
-            of_models[change.run.model].append(change)
-        for model, own in of_models.items():
-            found |= _outliers(method, surprise, accepted[model], own, found) if surprise else {}
+        board = board_of(method, state, _table(method, state), now.date())
+        surprise, fitted = method.surprise(board), {benchmark.id for benchmark in board.benchmarks}
+        for model, own in _by_model(each for each in relevant if each.benchmark in fitted).items():
+            if surprise:
+                mended = _mended(method, surprise, accepted[model], own)
+                found = {key: why for key, why in found.items() if key not in mended} if mended else found
+                found |= _outliers(method, surprise, accepted[model], own, found)
             if method.id == SI_IQ.id:
-                found |= _new_leader(board, accepted[model], own, found, together=not state.settle_after)
+                found |= _new_leader(board, accepted[model], own, found, together=state.to_the_letter)
+        # A benchmark that is not fitted yet can only be judged by a fit that includes its new runs.
+        unfitted = [each for each in relevant if each.benchmark not in fitted]
+        if unfitted and (surprise := method.surprise(method.board(_table(method, state, unfitted), now.date()))):
+            for model, own in _by_model(unfitted).items():
+                outliers = _outliers(method, surprise, accepted[model], own, found)
+                found |= {key: why for key, why in outliers.items() if is_implausible(why)}
     return found
 
 
@@ -154,6 +163,40 @@ def _beyond(gap: Gap, run: MatchedRun, accepted: Sequence[MatchedRun], outranked
     scores = [each.score for each in accepted] or [run.score]
     lowest = min(*scores, run.score) if outranked else min(scores)
     return gap(run.score, min(max(run.score, lowest), max(scores)))
+
+
+def _by_model(changes: Iterable[Change]) -> dict[str, list[Change]]:
+    groups = defaultdict(list)
+    for change in changes:
+        groups[change.run.model].append(change)
+    return groups
+
+
+def _table(method: Method, state: State, changes: Iterable[Change] = ()) -> Table:
+    return chosen_table(method, state.models, state.definitions, [*state.accepted, *(each.run for each in changes)])[0]
+
+
+def _all_fractions(changes: Iterable[Change], state: State) -> dict[str, Reason]:
+    groups = defaultdict(list)
+    for run in (change.run for change in changes if not (change.previous or change.replicated or change.outranked)):
+        groups[run.model, run.run.source].append(run)
+    doubted = ((runs, implausible_fractions(runs, state.benchmarks)) for runs in groups.values())
+    return {run.id: why for runs, why in doubted if why for run in runs}
+
+
+def _mended(method: Method, surprise: Surprise, accepted: Sequence[MatchedRun], changes: Sequence[Change]) -> set[str]:
+    """The jumps that only put an implausible value right, as one from a source's first data can be."""
+    mended = set()
+    for change in (each for each in changes if exceeds(each.jump, RULES.holds.jump)):
+        deviations = _deviations(surprise, _results(method, accepted), change.benchmark)
+        slipped = change.previous and implausible_outlier(change.previous.score, deviations)
+        if slipped and abs(deviations(change.run.score)) <= RULES.holds.outlier_deviations:
+            mended.add(change.run.id)
+    return mended
+
+
+def _deviations(surprise: Surprise, others: Mapping[str, float], benchmark: str) -> Callable[[float], float]:
+    return lambda score: surprise(others, benchmark, score) or 0
 
 
 def _alone(change: Change) -> Reason | None:
@@ -194,7 +237,7 @@ def _outliers(
         for change in (each for each in changes if each.run.id not in found and not each.replicated):
             alike = (run for run in runs if run.setting == change.run.setting)
             others = _results(method, alike) if change.outranked else results
-            size, why = _outlier(change, partial(surprise, others, change.benchmark))
+            size, why = _outlier(change, _deviations(surprise, others, change.benchmark))
             already = doubted.get(change.run.id)
             if why and not (already and (is_implausible(already) or not is_implausible(why))):
                 far.append((is_implausible(why), size, change.run.id, why))
@@ -204,12 +247,8 @@ def _outliers(
         found[worst] = why
 
 
-def _outlier(change: Change, surprise: Callable[[float], float | None]) -> tuple[float, Reason | None]:
+def _outlier(change: Change, deviations: Callable[[float], float]) -> tuple[float, Reason | None]:
     """A changed result counts only if its previous value was not as far out."""
-
-    def deviations(score: float) -> float:
-        return surprise(score) or 0
-
     size, previous, limit = abs(deviations(change.run.score)), change.previous, RULES.holds.outlier_deviations
     why = implausible_outlier(change.run.score, deviations)
     if why and not (previous and implausible_outlier(previous.score, deviations)):

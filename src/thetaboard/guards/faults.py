@@ -94,6 +94,8 @@ def _deleted_upstream(before: Size, after: Size) -> bool:
 
 
 def _why(part: str, old: Size, new: Size) -> Reason:
+    if new == Size():
+        return reason("part-gone", "The source no longer publishes {part}.", part=part)
     if _fell(old.rows, new.rows):
         return reason("rows-lost", "{part} shrank from {old} rows to {new}.", part=part, old=old.rows, new=new.rows)
     return reason(

@@ -39,13 +39,13 @@ def accept_or_hold(state: State, upstream: Upstream, now: datetime) -> State:
     after = state.updated(_judged(state.benchmarks[key], upstream[key], changes[key], doubted, now) for key in changes)
     # What was just accepted may have given a model its rank, or changed what its other results predict.
     passed = sum(map(len, changes.values())) > len(doubted)
-    return accept_or_hold(after, upstream, now) if passed and doubted and state.settle_after else after
+    return accept_or_hold(after, upstream, now) if passed and doubted and not state.to_the_letter else after
 
 
 def withdrawn(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
     """The accepted runs that the source took back, or replaced."""
     current, models = {run.id for run in listed.runs}, {run.model for run in listed.runs}
-    gone = (run for run in benchmark.accepted if run.id not in current)
+    gone = (run for run in benchmark.accepted if run.id not in current and run.run.name not in listed.unreadable)
     return [run for run in gone if run.model in models or not listed.keeps_expired]
 
 
@@ -61,7 +61,8 @@ def with_accepted(benchmark: BenchmarkState, listed: Listed, held: Sequence[Hold
     unlisted = [
         run
         for run in benchmark.accepted
-        if run.id not in current and series(run) not in replaced_series and run.model not in replaced_models
+        if run.id not in current and series(run) not in replaced_series
+        if run.model not in replaced_models or run.run.name in listed.unreadable
     ]
     return replace(benchmark, accepted=(*passed, *unlisted), held=tuple(held))
 

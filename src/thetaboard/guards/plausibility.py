@@ -1,7 +1,7 @@
 """What no repetition and no waiting makes believable. It needs the operator, or another evaluator's run."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from statistics import StatisticsError, correlation, fmean
 
@@ -43,18 +43,32 @@ def implausible_outlier(score: float, surprise: Callable[[float], float]) -> Rea
             deviations=round(abs(size), 1),
         )
     # Near the floor a result is so uncertain that no slip could be many deviations out.
-    if score <= ONE_PERCENT and surprise(RULES.implausible.slip_expected) < 0:
+    if score > ONE_PERCENT:
+        return None
+    rules = RULES.implausible
+    fraction = score > 0 and surprise(rules.slip_expected) < 0 and abs(surprise(100 * score)) < rules.slip_deviations
+    if fraction or surprise(rules.floor_expected) < 0:
         return reason("implausible-floor", "It is 1% or less, where the model's other results predict far more.")
+    return None
+
+
+def implausible_fractions(new: Sequence[MatchedRun], benchmarks: Mapping[str, BenchmarkState]) -> Reason | None:
+    """On one model's new runs from one source, which cannot be judged by each other if they all slipped."""
+
+    def unheard_of(run: MatchedRun) -> bool:
+        known = benchmarks[run.run.benchmark].accepted
+        enough = len({each.model for each in known}) >= RULES.implausible.known_models
+        return enough and run.score > 0 and min(each.score for each in known) > RULES.implausible.lowest_known
+
+    if all(run.score <= ONE_PERCENT for run in new) and any(map(unheard_of, new)):
+        return reason("implausible-fractions", "No new result of this model here is above 1%, far below any other's.")
     return None
 
 
 def implausible_unit(benchmark: BenchmarkState, listed: Listed) -> Reason | None:
     """Unless the accepted values are as small, which the operator has then approved."""
-
-    def tiny(runs: Sequence[MatchedRun]) -> bool:
-        return bool(runs) and all(run.score <= ONE_PERCENT for run in runs)
-
-    if listed.definition.layout.unit == "percent" and tiny(listed.runs) and not tiny(benchmark.accepted):
+    approved = benchmark.accepted and all(run.score <= ONE_PERCENT for run in benchmark.accepted)
+    if listed.definition.layout.unit == "percent" and listed.runs and listed.highest <= ONE_PERCENT and not approved:
         return reason("implausible-unit", "No percentage is above 1, so they are probably fractions.")
     return None
 
@@ -95,7 +109,7 @@ def believed_dates(versions: Sequence[Version], known: Catalogue, today: date) -
                 "implausible-date", "The release date moved from {old} to {new}.", old=str(old or first), new=str(new)
             )
         else:
-            believed.append(version)
+            believed.append(version if new else replace(version, released=old))
             continue
         believed.append(replace(version, released=old))
         held.append(HeldDate(version, why))

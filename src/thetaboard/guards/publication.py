@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from thetaboard.guards.calibration import SI_IQ
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import Stop
+from thetaboard.methods.registry import METHODS
 from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.reasons import Reason, reason
 
@@ -48,7 +49,9 @@ def check(
         runs, counted = (earlier.runs + hours, now) if on_time else (earlier.runs, earlier.counted)
     if explained and runs >= rules.recovery_runs:
         return None
-    reasons = _reasons(*([before[slug].name for slug in slugs] for slugs in (vanished, drifted, moved)))
+    reasons = _reasons(
+        METHODS[new.method].title, *([before[slug].name for slug in slugs] for slugs in (vanished, drifted, moved))
+    )
     return Stop(
         method=new.method,
         reasons=reasons,
@@ -71,9 +74,12 @@ def _inputs(model: BoardModel) -> set[tuple[object, ...]]:
     }
 
 
-def _reasons(vanished: list[str], drifted: list[str], moved: list[str]) -> tuple[Reason, ...]:
+def _reasons(board: str, vanished: list[str], drifted: list[str], moved: list[str]) -> tuple[Reason, ...]:
     found = (
-        (vanished, reason("ranked-vanished", "Models would lose their rank: {names}.", names=_some(vanished))),
+        (
+            vanished,
+            reason("ranked-vanished", "Models would lose their rank: {names}.", names=f"{_some(vanished)} ({board})"),
+        ),
         (drifted, reason("moved-unexplained", "Scores moved with no change of input: {names}.", names=_some(drifted))),
         (moved, reason("many-moved", "Many scores moved without a recalibration: {names}.", names=_some(moved))),
     )

@@ -81,8 +81,10 @@ def is_ready(state: State, benchmark: BenchmarkState, listed: Listed, now: datet
     freeze = benchmark.freeze
     if freeze is None or _approved(benchmark, listed):
         return True
-    confirmed = freeze.kind == "revision" and not unconfirmed(benchmark, listed)
-    return (confirmed or (state.settled(freeze.since, now) and not listed.stale)) and not implausible(benchmark, listed)
+    # Values that no later snapshot confirms settle from the snapshot that shows them.
+    shown = not unconfirmed(benchmark, listed) or state.settled(max(freeze.since, listed.seen), now)
+    defined = freeze.kind == "revision" or state.settled(freeze.since, now)
+    return shown and defined and not listed.stale and not implausible(benchmark, listed)
 
 
 def refusals(state: State, upstream: Upstream, now: datetime) -> list[Refused]:

@@ -57,7 +57,11 @@ class ImplausibleRules(_Section, frozen=True):
     level_ratio: float
     rank_correlation: float
     date_days: int
+    floor_expected: float
     slip_expected: float
+    slip_deviations: float
+    lowest_known: float
+    known_models: int
 
 
 class Rules(_Section, frozen=True):

@@ -132,6 +132,10 @@ class State(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     """What was decided since the state was read."""
 
+    @property
+    def to_the_letter(self) -> bool:
+        return self.settle_after is None
+
     def settles(self, since: datetime) -> datetime | None:
         return since + self.settle_after if self.settle_after else None
 
@@ -173,6 +177,10 @@ class Listed(Struct, frozen=True, kw_only=True):
     """Matched, and found right on re-reading."""
     rejected: frozenset[str] = frozenset()
     """The models with a run that was not."""
+    highest: float = 0
+    """Of all its scores, whether or not their names match."""
+    unreadable: frozenset[str] = frozenset()
+    """The names in rows that are listed but cannot be read. Their accepted runs stay."""
     seen: datetime
     earlier: EarlierSnapshot | None = None
     """The latest different snapshot that is old enough to confirm a value."""

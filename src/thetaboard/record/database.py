@@ -47,13 +47,16 @@ class Database:
         self.update = self.execute("SELECT max(id) FROM updates").fetchone()[0]
 
     def last_update(self) -> datetime | None:
-        return next(iter(self.select("updates", _Update, "ORDER BY id DESC LIMIT 1")), _Update(0, None)).at
+        return next((each.at for each in self.select("updates", _Update, "ORDER BY id DESC LIMIT 1")), None)
+
+    def update_times(self) -> list[datetime]:
+        return [each.at for each in self.select("updates", _Update, "ORDER BY id")]
 
     def publication(self, by: datetime | None = None) -> tuple[int, datetime] | None:
         """The number and time of the last update that published its boards, or of the last by that moment."""
         clause = "WHERE id IN publications AND (?1 IS NULL OR julianday(at) <= julianday(?1)) ORDER BY id DESC LIMIT 1"
         found = self.select("updates", _Update, clause, by and by.isoformat())
-        return (found[0].id, found[0].at) if found and found[0].at else None
+        return (found[0].id, found[0].at) if found else None
 
     def select(self, table: str, shape: type[Value], clause: str = "", *parameters: object) -> list[Value]:
         columns = self._columns(table)
@@ -129,7 +132,7 @@ class Verdicts(MutableMapping[str, bytes]):
 
 class _Update(msgspec.Struct):
     id: int
-    at: datetime | None
+    at: datetime
 
 
 def typed(value: object, shape: type[Value]) -> Value:

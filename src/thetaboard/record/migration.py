@@ -28,7 +28,7 @@ from thetaboard.values.tables import Model
 
 Json = dict[str, Any]
 
-OLD_TABLES = ("documents", "runs", "files", "history", "log")
+OLD_TABLES = ("documents", "runs", "files", "history", "log", "responses")
 BOARDS = {"si-iq", "domain-weighted", "tables", "models"}
 DERIVED = BOARDS | {"prices", "run-summaries", "readings", "fractions", "forecasts", "accuracy"}
 """Damage to these documents loses nothing."""
@@ -80,7 +80,7 @@ def _copy_state(record: Record, documents: Json, stored_runs: list[Any], files: 
     for source, digest, seen, shown in old.earlier_snapshots():
         numbers = to_ranges(record.runs.store(shown, now.date()))
         receipt = replace(facts.receipts[source], digest=digest, seen=seen)
-        database.keep("snapshots", [asdict(receipt) | {"runs": numbers, "failed": {}}])
+        database.keep("snapshots", [asdict(receipt) | {"runs": numbers, "failed": {}, "unreadable": {}}])
     if documents.get("site-stamp"):
         moved_on = facts.stops and documents.keys() >= BOARDS
         record.write(replace(facts, state=old.published(facts.state)) if moved_on else facts, now.date())

@@ -13,7 +13,7 @@ CREATE TABLE settings (demo INTEGER, weights JSON TEXT, added INTEGER, ended INT
 CREATE TABLE files (source TEXT, name TEXT, url TEXT, sha256 TEXT, seen TEXT, permanent INTEGER, added INTEGER, ended INTEGER);
 CREATE TABLE snapshots (
     source TEXT, digest TEXT, recipe TEXT, terms TEXT, seen TEXT, runs JSON TEXT, rows JSON TEXT, failed JSON TEXT,
-    notices JSON TEXT, added INTEGER, ended INTEGER
+    unreadable JSON TEXT, notices JSON TEXT, added INTEGER, ended INTEGER
 );
 CREATE TABLE listed_benchmarks (source TEXT, definition JSON TEXT, added INTEGER, ended INTEGER);
 CREATE TABLE listed_versions (
@@ -66,5 +66,5 @@ CREATE TABLE history (
 
 -- These can be emptied without loss.
 CREATE TABLE cache (name TEXT PRIMARY KEY, json BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS responses (url TEXT PRIMARY KEY, etag TEXT, last_modified TEXT, body BLOB NOT NULL);
+CREATE TABLE responses (url TEXT PRIMARY KEY, etag TEXT, last_modified TEXT, body BLOB NOT NULL, crc32 INTEGER);
 CREATE TABLE IF NOT EXISTS verdicts (claim TEXT PRIMARY KEY, verdict BLOB NOT NULL) WITHOUT ROWID;

@@ -1,7 +1,7 @@
 """Prices in US dollars per million tokens: developers' own through LiteLLM, and OpenRouter's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from thetaboard.sources.documents import Document, Row, as_row, changed_format, read_json
@@ -87,7 +87,7 @@ def _per_million(per_token: object) -> float:
     return round((number(per_token) or 0) * 1e6, 9)
 
 
-def _plausible(source: str, prices: Sequence[Price], faults: Sequence[Reason]) -> Snapshot:
+def _plausible(source: str, prices: Sequence[Price], faults: Mapping[int, Reason]) -> Snapshot:
     """A price of zero, below zero or out of all proportion is unknown, and reported."""
     kept, doubted = [], []
     for price in sorted(prices, key=lambda price: price.name):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from statistics import multimode
 from typing import Any, TypedDict, TypeVar, get_args
@@ -67,36 +67,46 @@ def read_benchmark(
         return Run(source=source, benchmark=id, name=name, score=in_unit(score), row=row, origin=origin, **more)
 
     runs, faults = read_rows(definition.name, own, read)
+    unreadable = tuple(str(cell(own[position], layout.name))[:MAX_NAME] for position in faults)
     # If most scores are out of range, the unit has changed, and those still in range are wrong too. Zero fits any.
-    beyond = [fault for fault in faults if fault.code == "source-out-of-range"]
+    beyond = [fault for fault in faults.values() if fault.code == "source-out-of-range"]
     if not runs or len(beyond) > sum(run.score > 0 for run in runs):
         blank = reason("source-no-scores", "No row of {benchmark} has a score.", benchmark=definition.name)
-        raise Refusal([*beyond, *faults, blank][0])
-    notices = row_notices(definition.name, faults)
-    return Snapshot(definitions=(definition,), runs=tuple(runs), rows={definition.id: len(own)}, notices=notices)
+        raise Refusal([*beyond, *faults.values(), blank][0])
+    return Snapshot(
+        definitions=(definition,),
+        runs=tuple(runs),
+        rows={definition.id: len(own)},
+        unreadable={definition.id: unreadable} if faults else {},
+        notices=row_notices(definition.name, faults),
+    )
 
 
-def read_rows(part: str, rows: Iterable[Row], read: Callable[[Row], Item | None]) -> tuple[list[Item], list[Reason]]:
-    """What `read` makes of each row, and why it could not read the others."""
-    items, faults = [], []
-    for position, row in enumerate(rows, 1):
+def read_rows(
+    part: str, rows: Iterable[Row], read: Callable[[Row], Item | None]
+) -> tuple[list[Item], dict[int, Reason]]:
+    """What `read` makes of each row, and, by position, why it could not read the others."""
+    items, faults = [], {}
+    for position, row in enumerate(rows):
         try:
             if BROKEN in row:
                 raise ValueError(row)
             if (item := read(row)) is not None:
                 items.append(item)
         except Refusal as refusal:
-            faults.append(refusal.reason)
+            faults[position] = refusal.reason
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
             # The row goes unquoted, since notices are published and its other cells may be private.
-            faults.append(reason("source-bad-row", "{part}: row {row} cannot be read.", part=part, row=position))
+            faults[position] = reason(
+                "source-bad-row", "{part}: row {row} cannot be read.", part=part, row=position + 1
+            )
     return items, faults
 
 
-def row_notices(part: str, faults: Sequence[Reason]) -> tuple[Reason, ...]:
+def row_notices(part: str, faults: Mapping[int, Reason]) -> tuple[Reason, ...]:
     count = len(faults)
     skipped = reason("source-rows-skipped", "{part}: unreadable rows are skipped ({count}).", part=part, count=count)
-    return (skipped, *faults[:MAX_ROW_NOTICES]) if faults else ()
+    return (skipped, *list(faults.values())[:MAX_ROW_NOTICES]) if faults else ()
 
 
 def contained(part: str, read: Callable[..., Snapshot], *arguments: object) -> Snapshot:
@@ -115,6 +125,7 @@ def combine(parts: Iterable[Snapshot], notices: Iterable[Reason] = ()) -> Snapsh
         runs=tuple(run for part in parts for run in part.runs),
         rows={benchmark: rows for part in parts for benchmark, rows in part.rows.items()},
         failed={id: why for part in parts for id, why in part.failed.items()},
+        unreadable={id: names for part in parts for id, names in part.unreadable.items()},
         versions=tuple(version for part in parts for version in part.versions),
         notices=(*(notice for part in parts for notice in part.notices), *notices),
     )
@@ -194,10 +205,9 @@ def not_published(name: str) -> Reason:
 def _score(definition: Definition, name: str, row: Row) -> float | None:
     layout, said = definition.layout, {"benchmark": definition.name, "name": name}
     numbers = {column: number(cell(row, column)) for column in (*layout.score, *layout.out_of)}
-    for column, value in numbers.items():
-        if value is not None and math.isnan(value):
-            said["value"] = str(cell(row, column))[:40]
-            raise Refusal(reason("source-not-a-number", "{benchmark}: {name} has {value}, which is no number.", **said))
+    if any(value is not None and math.isnan(value) for value in numbers.values()):
+        # The cell goes unquoted: in a shifted row of an own source it can be a private column's.
+        raise Refusal(reason("source-no-number", "{benchmark}: {name} has a score that is no number.", **said))
     parts = [value for column in layout.score if (value := numbers[column]) is not None]
     total = sum(numbers[column] or 0 for column in layout.out_of) if layout.out_of else 1
     if not parts or not (total or any(parts)):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -40,7 +41,9 @@ class Responses:
     """The last answer from each address, for conditional requests. In memory, so that threads can share it."""
 
     def __init__(self, database: Database) -> None:
-        self._stored = {url: Cached(*answer) for url, *answer in database.execute("SELECT * FROM responses")}
+        rows = database.execute("SELECT url, etag, last_modified, CAST(body AS BLOB), crc32 FROM responses")
+        # A server's "not modified" would keep a damaged copy in use for ever.
+        self._stored = {url: Cached(*answer) for url, *answer, checksum in rows if crc32(answer[-1]) == checksum}
         self._used: set[str] = set()
         self._new: dict[str, Cached] = {}
 
@@ -56,8 +59,8 @@ class Responses:
         """Dated and pinned addresses are asked for only until the next appears, so the unused ones go."""
         unused = ((url,) for url in self._stored.keys() - self._used)
         database.execute_many("DELETE FROM responses WHERE url = ?", unused)
-        rows = ((url, new.etag, new.last_modified, new.data) for url, new in self._new.items())
-        database.execute_many("INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?)", rows)
+        rows = ((url, new.etag, new.last_modified, new.data, crc32(new.data)) for url, new in self._new.items())
+        database.execute_many("INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def fetch_all(record: Record, settings: Settings, mirror: str | None, now: datetime) -> dict[str, Fetched]:

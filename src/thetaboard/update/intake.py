@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from thetaboard.guards import faults
 from thetaboard.guards.states import Fault, Note, Size
 from thetaboard.record.facts import Facts, Receipt, Record
 from thetaboard.record.runs import run_id
+from thetaboard.update.clock import no_later_than
 from thetaboard.update.fetch import Fetched
 from thetaboard.update.matching import resolver_for
 from thetaboard.update.settings import Settings
 from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.sources import Run, Snapshot
+from thetaboard.values.sources import CATALOGUE, Run, Snapshot
 
 
 def admit(record: Record, fetched: Mapping[str, Fetched], settings: Settings, now: datetime) -> Facts:
     facts = record.read()
     if (last := record.database.last_update()) and last > now:
-        facts = _no_later_than(facts, now)
+        facts = no_later_than(facts, now)
     # Old and new rows are matched with the newest catalogue, so that only the source's own change shows.
     catalogues = {source: each.new[1] for source, each in fetched.items() if each.new and each.new[1].versions}
     _, resolver, _ = resolver_for(replace(facts, snapshots=facts.snapshots | catalogues), settings, now)
@@ -61,27 +60,19 @@ def _admit(
         return _with_faults(facts, source, parts)
     receipt, new = fetched.new
     settle_after = settings.config.guards.settle_after()
-    shrunk = faults.shrunk(source, facts.snapshots.get(source, Snapshot()), new, matches, parts, now, settle_after)
-    if shrunk and not settle_after:
-        # By the method's letter, nothing of a source is taken if a part of it shrank.
-        return _with_faults(facts, source, [_fault(facts, source, None, shrunk[0].reason, now), *shrunk])
+    good = facts.snapshots.get(source, Snapshot())
+    shrunk = faults.shrunk(source, good, new, matches, parts, now, settle_after)
+    counted = {CATALOGUE if good.versions else "", *(each.id for each in good.definitions if each.scored)}
+    broken = [*(fault.reason for fault in shrunk), *(why for part, why in new.failed.items() if part in counted)]
+    if broken and not settle_after:
+        # By the method's letter, nothing of a source is taken if a part of it shrank or changed its format.
+        return _with_faults(facts, source, [_fault(facts, source, None, broken[0], now), *shrunk])
     still = {fault.part for fault in shrunk} | new.failed.keys() | {each.id for each in new.definitions}
     why = reason("file-retired", "The source no longer publishes it, and that has settled.")
     retired = (
         Note(fault.part, why) for fault in parts if fault.part and fault.size == Size() and fault.part not in still
     )
     return with_snapshot(replace(facts, state=facts.state.noting(*retired)), receipt, new, shrunk, now)
-
-
-def _no_later_than(value: Any, now: datetime) -> Any:
-    """The clock has gone back, and a timer that started in the future would not run out until then."""
-    if isinstance(value, datetime):
-        return min(value, now)
-    if isinstance(value, Struct) and not isinstance(value, Run):
-        return replace(value, **_no_later_than(asdict(value), now))
-    if isinstance(value, dict):
-        return {key: _no_later_than(each, now) for key, each in value.items()}
-    return tuple(_no_later_than(each, now) for each in value) if isinstance(value, tuple) else value
 
 
 def _fault(facts: Facts, source: str, part: str | None, why: Reason, now: datetime) -> Fault:

@@ -122,6 +122,8 @@ def _listed(
             definition=definition,
             runs=tuple(run for run in own if run.id not in rejected),
             rejected=frozenset(run.model for run in own if run.id in rejected),
+            highest=max((run.score for run in snapshot.runs if run.benchmark == key), default=0),
+            unreadable=frozenset(snapshot.unreadable.get(key, ())),
             seen=receipt.seen,
             earlier=EarlierSnapshot(earlier[0], before) if earlier and not stale else None,
             stale=stale,

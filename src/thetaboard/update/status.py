@@ -85,7 +85,7 @@ def frozen(state: State, upstream: Upstream, now: datetime) -> Iterator[FrozenSt
                 source=benchmark.definition.source,
                 benchmark=key,
                 since=freeze.since,
-                settles=None if implausible else state.settles(freeze.since),
+                settles=None if implausible else state.settles(max(freeze.since, upstream[key].seen)),
                 changed=len(by_model(revisions.revised(benchmark, upstream[key]))),
                 unconfirmed=len(by_model(revisions.unconfirmed(benchmark, upstream[key]))),
                 reason=implausible or freeze.reason,
@@ -124,8 +124,14 @@ def problems(facts: Facts, matched: Matched, settings: Settings, now: datetime) 
     for fault in facts.faults:
         if fault.source in settings.active and not (fault.part and fault.source in failing):
             yield Note(" / ".join(filter(None, [fault.source, fault.part])), fault.reason), fault.since
-    for each in matched.dates:
-        yield Note(each.version.group, each.reason), each.version.released
+    for each in _dates(facts, matched):
+        yield Note(each.model, each.reason), each.reason.text
+    kept = reason("row-unreadable", "Its row cannot be read, so the last good value stays.")
+    for key, listed in matched.upstream.items():
+        current = {run.id for run in listed.runs}
+        accepted = facts.state.benchmarks[key].accepted
+        stale = {run.model: run.id for run in accepted if run.run.name in listed.unreadable and run.id not in current}
+        yield from ((Note(f"{key} / {model}", kept), run) for model, run in sorted(stale.items()))
     yield from needing_a_person(facts.state, matched.upstream, now)
 
 
@@ -153,8 +159,10 @@ def needing_a_person(state: State, upstream: Upstream, now: datetime) -> Iterato
         elif not freeze.settles and now - freeze.since >= timedelta(days=days):
             why = reason("freeze-overdue", "Frozen for {days} days, and not yet switched.", days=days)
             yield Note(freeze.benchmark, why), freeze.since
+    # A retired benchmark refuses recalibrations only until its major version is due.
+    pending = state.outdated_since and not state.settled(state.outdated_since, now)
     for refused in revisions.refusals(state, upstream, now):
-        if not (refused.overridable and state.settle_after):
+        if state.to_the_letter or not (refused.overridable or pending):
             yield Note("recalibration", refused.reasons[0]), refused.since
 
 
@@ -176,7 +184,7 @@ def next_due(
         moments += [hold.since + RULES.holds.alert_days * days for hold in benchmark.held]
         moments += [benchmark.freeze.since + RULES.revisions.alert_days * days] if benchmark.freeze else []
     waits = [hold.first_seen for each in state.in_use.values() for hold in each.held]
-    waits += [each.freeze.since for each in state.in_use.values() if each.freeze]
+    waits += [at for key, each in state.in_use.items() if each.freeze for at in (each.freeze.since, upstream[key].seen)]
     moments += filter(None, map(state.settles, filter(None, [*waits, state.outdated_since])))
     return min(moment for moment in moments if moment > now)
 
@@ -187,7 +195,8 @@ def _accept(fault: Fault) -> str | None:
 
 def _dates(facts: Facts, matched: Matched) -> Iterator[DateStatus]:
     slugs = {version.id: slug for slug, versions in facts.catalogue.versions.items() for version in versions}
-    for each in matched.dates:
+    # A model's versions usually share one mistyped date.
+    for each in {each.version.group: each for each in matched.dates}.values():
         slug, moved = slugs.get(each.version.id), each.reason.code == "implausible-date"
         command = f"thetaboard review release {slug}" if slug and moved else None
         yield DateStatus(model=each.version.group, reason=each.reason, command=command)

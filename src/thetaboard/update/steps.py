@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from thetaboard.guards.states import State, Upstream
 from thetaboard.record.facts import Facts, Record
-from thetaboard.update import fetch, outcome
+from thetaboard.update import clock, fetch, outcome
 from thetaboard.update.settings import Progress, Settings
 from thetaboard.values.reports import Outcome
 
@@ -26,6 +26,7 @@ class Action(Struct, frozen=True, kw_only=True):
 def update(record: Record, settings: Settings, mirror: str | None, now: datetime, progress: Progress) -> Outcome:
     """Everything is decided first, and then written in one transaction."""
     progress("Reading the sources")
+    now = clock.trusted_time(record, now)
     fetched = fetch.fetch_all(record, settings, mirror, now)
     fetch.check_archive(record.database, settings, fetched, now)
     if status := outcome.unchanged_status(record.database, settings, fetched, now):

@@ -178,6 +178,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     Under `CATALOGUE`, why the model catalogue could not.
     """
+    unreadable: dict[str, tuple[str, ...]] = {}
+    """By benchmark, the names in the rows that could not be read."""
     versions: tuple[Version, ...] = ()
     prices: tuple[Price, ...] = ()
     notices: tuple[Reason, ...] = ()
