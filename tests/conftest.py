@@ -14,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def no_stated_width(monkeypatch):
+    """The test runner states its terminal's width to its workers."""
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+
 def require(present, what):
     """Skips a test that needs something from outside the repository, except in CI, where that is a failure."""
     if not present:

@@ -50,7 +50,7 @@ def verdict(good, *timeline):
 GOOD = snapshot(math=100)
 
 
-@pytest.mark.parametrize(("rows", "code"), [(200, None), (70, None), (69, "rows-lost"), (0, "rows-lost")])
+@pytest.mark.parametrize(("rows", "code"), [(200, None), (70, None), (69, "rows-lost"), (0, "part-gone")])
 def test_more_than_30_percent_fewer_rows_is_refused(rows, code):
     assert verdict(GOOD, (0, snapshot(math=rows))) == code
 
@@ -96,7 +96,7 @@ def test_rows_that_can_no_longer_be_read_or_matched_count_as_lost(size, code):
 
 
 def test_a_scored_benchmark_that_vanished_is_never_accepted():
-    assert verdict(snapshot(math=100, code=100), (0, GOOD), (1000, GOOD)) == "rows-lost"
+    assert verdict(snapshot(math=100, code=100), (0, GOOD), (1000, GOOD)) == "part-gone"
 
 
 @pytest.mark.parametrize("new", [snapshot(math=100), snapshot(math=100, trivia=1)], ids=["gone", "small"])
@@ -114,5 +114,5 @@ def test_a_new_release_may_take_the_place_of_an_old_one():
 
 
 def test_neither_another_test_nor_a_known_release_takes_its_place():
-    assert verdict(GOOD, (0, snapshot(code=100))) == "rows-lost"
-    assert verdict(snapshot(math=100, math_2=100), (0, GOOD)) == "rows-lost"
+    assert verdict(GOOD, (0, snapshot(code=100))) == "part-gone"
+    assert verdict(snapshot(math=100, math_2=100), (0, GOOD)) == "part-gone"

@@ -136,8 +136,9 @@ def _print_wrapped(columns: Sequence[_Column], width: int) -> None:
 
 
 def terminal_width(*, err: bool = False) -> int | None:
-    """None for a pipe or a file, where a line is never broken."""
-    return shutil.get_terminal_size().columns if on_terminal(err=err) else None
+    """None for a pipe or a file, where a line is never broken, unless COLUMNS asks for that of a report."""
+    asked = "COLUMNS" in os.environ and not err
+    return shutil.get_terminal_size().columns if asked or on_terminal(err=err) else None
 
 
 def on_terminal(*, err: bool = False) -> bool:
