@@ -193,6 +193,7 @@ def test_a_unit_settles_a_benchmark_that_stays_under_one(file, unit, score):
         ("Failed", ALL_ERRORS["Test 2"], "table-summaries"),
         ("Again", FIRST, "table-summaries"),
         ("Beats", WIN_RATES, "table-summaries"),
+        ("Test composite", noisy(FIRST), "table-summaries"),
         ("Overall Acc", noisy(FIRST), "table-summaries"),
         ("Index of all", mean_of(*TESTS), "table-summaries"),
         ("Hard ones", mean_of("Test 4", "Test 5"), "table-summaries"),

@@ -16,8 +16,6 @@ Columns = dict[Series, Scores]
 _PLAINLY_FALLS = 0.7
 """A benchmark that larger models fail at falls too, but not as steadily as an error rate."""
 _ROUNDING, _ROUGH_ROUNDING, _MOST = 0.0011, 0.008, 0.85
-_NEIGHBOURS, _SAMPLE = 60, 200
-"""The columns to either side, and the rows, in which a summary is looked for."""
 
 
 def compare(series: list[Series], reading: Reading) -> list[Series]:
@@ -63,13 +61,12 @@ def _sums(columns: Columns) -> Iterator[Series]:
     """Those that are, to their rounding, their neighbours' sum or mean, or the others' win rate or weighted sum."""
     wins = _standings(scores := np.column_stack([*columns.values()]))[1]
     for at, each in enumerate(columns):
-        rows = np.flatnonzero(scores[:, at] > 0)[:_SAMPLE]
-        left, target, right = np.split(scores[rows], [at, at + 1], axis=1)
+        rows, left, target, right = _around(scores, at)
         is_rough = says("average", each.name) or np.allclose(target * 100, np.round(target * 100))
         if len(rows) < 4 or target.std() < 5 * (tolerance := _ROUGH_ROUNDING if is_rough else _ROUNDING):
             continue
-        sides, fits = [left[:, ::-1][:, :_NEIGHBOURS], right[:, :_NEIGHBOURS]], [wins[rows, at, None]]
-        for side in *sides, (others := np.hstack([sides[0][:, ::-1], sides[1]])):
+        others, fits = np.hstack([left, right]), [wins[rows, at, None]]
+        for side in left[:, ::-1], right, others:
             counts = np.cumsum(~np.isnan(side), axis=1)
             sums = np.where(counts > 1, np.nancumsum(side, axis=1), np.nan)
             fits += [sums / counts, sums]
@@ -85,9 +82,15 @@ def _copies(columns: Columns) -> Iterator[Series]:
     """Once both run the same way, a failure rate beside its pass rate would count twice."""
     scores = np.column_stack([*columns.values()])
     for at, each in enumerate(columns):
-        rows = scores[np.flatnonzero((scores[:, at] > 0) & (scores[:, at] < 1))[:_SAMPLE], : at + 1]
-        if len(set(rows[:, at])) >= 5 and (np.mean(abs(rows[:, :at] - rows[:, at:]) < 2e-4, axis=0) >= _MOST).any():
+        _, left, target, _ = _around(scores, at)
+        if len(np.unique(target)) >= 5 and (np.mean(abs(left - target) < 2e-4, axis=0) >= _MOST).any():
             yield each
+
+
+def _around(scores: Scores, at: int) -> tuple[NDArray[np.intp], Scores, Scores, Scores]:
+    """Some rows in which a column is at neither end of its scale, and in them the columns before, at and after it."""
+    rows, first = np.flatnonzero((scores[:, at] > 0) & (scores[:, at] < 1))[:200], max(at - 60, 0)
+    return rows, scores[rows, first:at], scores[rows, at : at + 1], scores[rows, at + 1 : at + 61]
 
 
 def _turn(columns: Columns, reading: Reading, sizes: Scores) -> None:

@@ -29,9 +29,11 @@ def read_series(entries: list[Entry], facts: Facts, reading: Reading) -> list[Se
     by_model = defaultdict(list)
     for entry in (entry for each in counted for entry in each.entries if entry.number > 0):
         by_model[entry.model].append(entry.number)
+    # Each model's lowest number above 1. One with several and none above 1 has 0: its whole row may be in fractions.
+    lowest = {name: min((n for n in row if n > _ONE), default=0 if row[2:] else inf) for name, row in by_model.items()}
     for each in counted:
         is_stated = reading.options.unit == "percent" or "scale" in facts[""] | each.facts
-        _score(each, None if is_stated else by_model, reading)
+        _score(each, None if is_stated else lowest, reading)
     return [each for each in counted if each.entries]
 
 
@@ -42,10 +44,11 @@ def _counted(entries: list[Entry], facts: Facts, reading: Reading) -> list[Serie
     stems = {name: re.sub(WORDS["patterns"]["bound"][0], "", name) for name in groups}
     intervals = {stem for stem, count in Counter(stems.values()).items() if count == 3 and stem in groups}
     # Where many headings start with it, `mean` is over the questions and not over other columns.
-    openers = Counter(fold(name)[:4] for name in groups if not says("no-score", name))
+    openers = {name: re.split(r"[\W_]", fold(name))[0] for name in groups if not says("no-score", name)}
+    usual = {word for word, n in Counter(openers.values()).items() if n >= max(3, len(openers) / 2)}
     for name, group in groups.items():
         series = Series(name, group[0].heading, group, facts[group[0].test] | facts[name])
-        is_usual = openers[fold(name)[:4]] >= max(3, openers.total() / 2) and not says("total", name)
+        is_usual = openers.get(name) in usual and says("total", openers[name]) and not says("total", name)
         if reading.shares or series.is_stated() or (series.facts and not says("total", name)):
             counted.append(series)
         elif says("no-score", name) or (stems[name] in intervals and stems[name] != name) or _is_label(group[:100]):
@@ -134,20 +137,18 @@ def _doubt_mixed_units(series: list[Series], reading: Reading) -> None:
     doubted, cause = small if large or others_in_percent else [], "stays under 1, where others hold percentages"
     if len(small) > len(large) and not reading.shares:
         doubted, cause = large, "goes above 1, where the others hold fractions"
-    causes = dict.fromkeys(doubted, cause)
+    causes, half = dict.fromkeys(doubted, cause), len(series) / 2
     if not (reading.shares or reading.options.unit):
         flags = [each for each in small if set(each.bare) == {0, 1} and len(each.bare) >= 5]
         unsigned = [each for each in large if len(each.bare) == len(each.entries) and not says("share", each.heading)]
-        causes |= dict.fromkeys(flags if 2 * len(flags) < len(series) else (), "holds only 0 and 1")
-        causes |= dict.fromkeys(
-            unsigned if 2 * sum(not e.bare for e in series) > len(series) else (), "alone has no % sign"
-        )
+        causes |= dict.fromkeys(flags if len(flags) < half else (), "holds only 0 and 1")
+        causes |= dict.fromkeys(unsigned if sum(not each.bare for each in series) > half else (), "alone has no % sign")
     for each in (each for each in causes if not each.scale):
         reading.leave_out(each, causes[each], "scale", "1", "100")
 
 
-def _score(series: Series, by_model: dict[str, list[float]] | None, reading: Reading) -> None:
-    """A true score under 1% has other low ones near it, in its column or its row, unless that is all in fractions."""
+def _score(series: Series, lowest: dict[str, float] | None, reading: Reading) -> None:
+    """A true score under 1% has other low ones near it, in its column or as its model's `lowest`."""
     least = min((number for number in series.bare if number > _ONE), default=0)
     signs = len(series.bare) < len(series.entries) and any(is_percent(entry.text) for entry in series.entries)
     low, high = series.scale = series.scale or (PERCENT if least or signs else FRACTION)
@@ -158,9 +159,8 @@ def _score(series: Series, by_model: dict[str, list[float]] | None, reading: Rea
         if not 0 <= share <= 1:
             why = "are not numbers" if isnan(share) else "are off the scale, and may mean that a test was not run"
             why, share = "" if -1e-9 <= share <= _ONE else why, float(share > 1)
-        elif 0 < entry.number < 1 and by_model and high == 100 and not signed:
-            numbers = by_model[entry.model]
-            own = min((number for number in numbers if number > _ONE), default=0 if len(numbers) > 2 else inf)
+        elif 0 < entry.number < 1 and lowest and high == 100 and not signed:
+            own = lowest[entry.model]
             why = "may be fractions or percentages" if signs or min(least, own) >= 10 or least > own == 0 else ""
         # To 15 places, 60.4% is the very float that 0.604 is.
         entry.score = round((1 - share if series.lower else share) * 1e15) / 1e15
