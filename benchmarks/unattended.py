@@ -9,7 +9,7 @@ Pages and forecasts are not built, since no decision depends on them.
 import shutil
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import ExitStack
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
@@ -252,7 +252,7 @@ def year(seed: int = 1) -> None:
         return found
 
     match, eligible, delays = matching.match, {}, defaultdict(dict)
-    bad, unplanned = set(), Counter()
+    bad, unplanned = set(), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, patch.object(matching, "match", remembering):
         story = Year(Path(folder), seed)
         whole = Replay(Path(folder, "whole"), MIRRORS / "latest", NOW)
@@ -272,9 +272,10 @@ def year(seed: int = 1) -> None:
             for problem in outcome.problems:
                 waits_for_a_person = problem.reason.code.startswith("implausible") or problem.subject == "recalibration"
                 if waits_for_a_person and not problem.subject.startswith(tuple(story.planted)):
-                    unplanned[problem.subject, problem.reason.code] += 1
+                    unplanned[problem.subject, problem.reason.code].append(day)
+        print({day: change.__name__ for day, change in sorted(story.changes.items())}, "clock:", story.wrong_clock)
         print(f"Bad numbers published: {len(bad)} {sorted(map(str, bad))}")
-        print(f"Needed a person, and not planted: {len(unplanned)} {dict(unplanned)} (in days)")
+        print(f"Needed a person, and not planted: {len(unplanned)} {dict(unplanned)}, by day")
         for method, (share, leader, agreement) in story.replay.beside_a_fresh_workspace().items():
             days = {slug: delay for slug, (day, delay) in delays[method].items() if day}
             late = {slug: delay for slug, delay in days.items() if delay > 8}

@@ -155,3 +155,12 @@ def test_the_correction_of_a_slip_in_the_first_data_is_not_held():
 def test_a_blank_date_does_not_open_the_way_to_a_wrong_one():
     known = build_catalogue([Version(id="orla-1", group="Orla 1", released=date(2025, 12, 1))], None)
     assert believed_dates([Version(id="orla-1", group="Orla 1")], known, TODAY) == (list(known.versions["orla-1"]), [])
+
+
+def test_low_accepted_values_are_no_approval_of_a_later_slip_of_unit():
+    world = World().left_alone()
+    world.definitions["essay"] = definition("essay", "school", unit="percent")
+    world.listed["essay"] = {"m00": 0.005, "unknown": 0.4}
+    world.matches["unknown"] = None
+    world.at(START).publish("essay", {"m00": 0.00005, "unknown": 0.004, "m39": 0.003})
+    assert stays(world, "essay", "school") == [("essay", "implausible-unit")]

@@ -158,7 +158,7 @@ class World:
                 definition=of,
                 runs=tuple(run for run in runs if run not in wrong),
                 rejected=frozenset(run.model for run in wrong),
-                highest=max((run.score for run in runs), default=0),
+                highest=max(rows[key][1].values(), default=0) if key in rows else 0,
                 seen=seen,
                 earlier=EarlierSnapshot(earlier[1], self.runs(earlier[2], key)) if earlier and not stale else None,
                 stale=stale,

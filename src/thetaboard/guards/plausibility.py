@@ -66,9 +66,8 @@ def implausible_fractions(new: Sequence[MatchedRun], benchmarks: Mapping[str, Be
 
 
 def implausible_unit(benchmark: BenchmarkState, listed: Listed) -> Reason | None:
-    """Unless the accepted values are as small, which the operator has then approved."""
-    approved = benchmark.accepted and all(run.score <= ONE_PERCENT for run in benchmark.accepted)
-    if listed.definition.layout.unit == "percent" and listed.runs and listed.highest <= ONE_PERCENT and not approved:
+    low = listed.definition.layout.unit == "percent" and listed.runs and listed.highest <= ONE_PERCENT
+    if low and not benchmark.low_approved:
         return reason("implausible-unit", "No percentage is above 1, so they are probably fractions.")
     return None
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from thetaboard.guards import calibration
 from thetaboard.guards.checks import agree, changes_on, doubts, gap_on, is_leader, nearest, new_values
 from thetaboard.guards.holds import withdrawn
-from thetaboard.guards.plausibility import implausible_revision, implausible_unit, is_implausible
+from thetaboard.guards.plausibility import ONE_PERCENT, implausible_revision, implausible_unit, is_implausible
 from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import BenchmarkState, Freeze, Hold, Listed, Refused, State, Upstream, by_model
 from thetaboard.values.matches import MatchedRun
@@ -118,7 +118,9 @@ def switched(state: State, upstream: Upstream, keys: Sequence[str], now: datetim
         why = reason("benchmark-switched", "Switched to the source's revised values.")
         if unconfirmed(benchmark, listed):
             why = reason("revision-settled", "The source still shows the revised values, and they have settled.")
-        return BenchmarkState(definition=listed.definition, accepted=accepted, held=tuple(held)).noting(why)
+        low = implausible_unit(replace(benchmark, low_approved=False), listed) is not None
+        after = BenchmarkState(definition=listed.definition, accepted=accepted, held=tuple(held), low_approved=low)
+        return after.noting(why)
 
     return state.updated(switch(state.benchmarks[key], upstream[key]) for key in keys)
 
@@ -143,7 +145,8 @@ def _watched(benchmark: BenchmarkState, listed: Listed, now: datetime) -> Benchm
     freeze = benchmark.freeze
     if benchmark.accepted and (why := _redefinition(benchmark.definition, listed.definition)):
         return benchmark if freeze and freeze.reason == why else _frozen(benchmark, listed, "definition", why, now)
-    benchmark = replace(benchmark, definition=listed.definition)
+    still_low = benchmark.low_approved and listed.highest <= ONE_PERCENT
+    benchmark = replace(benchmark, definition=listed.definition, low_approved=still_low)
     slip = implausible_unit(benchmark, listed)
     if freeze and freeze.kind == "revision" and (slip or _rescored(benchmark, listed, RULES.revisions.change)):
         return benchmark

@@ -94,6 +94,8 @@ class BenchmarkState(Struct, frozen=True, kw_only=True):
     """By run id, since when an accepted run has not been listed."""
     set_aside: tuple[MatchedRun, ...] = ()
     freeze: Freeze | None = None
+    low_approved: bool = False
+    """The operator has said that its percentages really are all 1 or less."""
     off: bool = False
     """Its source is switched off, so all this is kept but not used."""
     notes: tuple[Note, ...] = ()

@@ -187,6 +187,7 @@ class Record:
                 missing={runs[each["run"]][0]: typed(each["since"], datetime) for each in missing[key]},
                 set_aside=tuple(map(matched, set_aside[key])),
                 freeze=freezes.get(key),
+                low_approved=bool(row["low_approved"]),
                 off=bool(row["off"]),
             )
             for row in self._rows("benchmarks", update)
@@ -199,7 +200,7 @@ class Record:
         keep("matches", map(_match_row, [*accepted, *(hold.run for hold in holds)]))
         keep("catalogue_sources", ({"source": source} for source in sorted(state.catalogued_by)))
         keep("declared_benchmarks", ({"definition": each} for each in state.declared.values()))
-        keep("benchmarks", ({"id": key, "definition": each.definition, "off": each.off} for key, each in benchmarks))
+        keep("benchmarks", ({"id": key, **asdict(each)} for key, each in benchmarks))
         keep("accepted", ({"run": numbers[run.id], "checker": run.checker} for run in accepted))
         keep("holds", (asdict(hold) | {"run": numbers[hold.run.id]} for hold in holds))
         keep(

@@ -35,7 +35,7 @@ CREATE TABLE matches (
 );
 
 CREATE TABLE declared_benchmarks (definition JSON TEXT, added INTEGER, ended INTEGER);
-CREATE TABLE benchmarks (id TEXT, definition JSON TEXT, off INTEGER, added INTEGER, ended INTEGER);
+CREATE TABLE benchmarks (id TEXT, definition JSON TEXT, low_approved INTEGER, off INTEGER, added INTEGER, ended INTEGER);
 CREATE TABLE accepted (run INTEGER REFERENCES runs, checker TEXT, added INTEGER, ended INTEGER);
 CREATE TABLE holds (run INTEGER REFERENCES runs, reason JSON TEXT, since TEXT, first_seen TEXT, added INTEGER, ended INTEGER);
 CREATE TABLE missing (run INTEGER REFERENCES runs, since TEXT, added INTEGER, ended INTEGER);
