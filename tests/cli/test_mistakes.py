@@ -46,6 +46,14 @@ def test_a_table_too_small_to_score_is_told_what_works(run, tmp_path):
     assert len(run("forecast", "--table", str(table), "--json")) == 1
 
 
+def test_a_table_that_only_the_other_method_can_score_is_told_so(run, tmp_path):
+    table = tmp_path / "two-tests.csv"
+    rows = (f"Wren {n},{30 + 2 * n}%,{20 + 2 * n + n % 3}%" for n in range(25))
+    table.write_text("\n".join(["model,Quiz,Proof", *rows]), encoding="utf-8")
+    *_, line = run("score", str(table), code=1).splitlines()
+    assert len(run(*line.split()[1:], "--json")["models"]) == 25
+
+
 def test_a_result_typed_without_its_equals_sign_is_explained(run):
     assert "BENCHMARK=SCORE" in run("place", "test-0", "71", code=1)
 

@@ -38,6 +38,12 @@ def score(table: AnyTable, method: str = "si-iq", now: datetime | None = None, *
     return board
 
 
+def able(table: OwnTable, now: datetime | None, but: str) -> list[str]:
+    """The other methods that can score the table."""
+    today = utc_moment(now).date()
+    return [key for key, method in METHODS.items() if key != but and not method.own_board(table, today).refusal]
+
+
 def forecast_table(table: AnyTable, model: str | None = None, **reading: Any) -> tuple[Forecast, ...]:
     """Every empty cell, or one model's, under the names in the table and in each benchmark's own direction."""
     from thetaboard.forecast.predict import forecast

@@ -81,7 +81,9 @@ def score(
         _explain(own)
         given = ((name, (value,) if isinstance(value, str) else value or ()) for name, value in reading.items())
         words = [str(table), *(word for name, values in given for value in values for word in (f"--{name}", value))]
-        raise ThetaboardError(f"{refusal}\n{ANY_SIZE.format(table=shlex.join(words))}") from refusal
+        others = [f"thetaboard score {shlex.join(words)} --method {each}" for each in tables.able(own, now, method)]
+        advice = ["Another method can score it:", *others] if others else [ANY_SIZE.format(table=shlex.join(words))]
+        raise ThetaboardError("\n".join([str(refusal), *advice])) from refusal
     if site:
         with progress("Building the site"):
             tables.table_site(own, site, now)
