@@ -35,7 +35,7 @@ def without_pages() -> ExitStack:
         ("update.publishing._sound_files", {}),
         ("forecast.predict.forecast", ()),
         ("forecast.backtest.backtest", ()),
-        ("update.publication.index_checks", IndexChecks()),
+        ("update.assembly.index_checks", IndexChecks()),
     ):
         stack.enter_context(patch(f"thetaboard.{target}", lambda *_, value=value, **__: value))
     return stack
@@ -261,7 +261,10 @@ def year(seed: int = 1) -> None:
         for day in range(366):
             outcome = story.live(day)
             facts, matched = seen
-            listed = [run for each in matched.upstream.values() for run in each.runs]
+            # A planted slip is no result, so a benchmark that has one counts as it was accepted.
+            slipped = {each.benchmark for each in outcome.frozen if each.reason.code.startswith("implausible")}
+            listed = [run for key, each in matched.upstream.items() if key not in slipped for run in each.runs]
+            listed += [run for key in slipped for run in facts.state.benchmarks[key].accepted]
             for method in METHODS:
                 table, _ = chosen_table(REGISTRY[method], facts.state.models, facts.state.definitions, listed)
                 fresh = {model.slug for model in REGISTRY[method].board(table, story.replay.now.date()).ranked}
@@ -273,7 +276,6 @@ def year(seed: int = 1) -> None:
                 waits_for_a_person = problem.reason.code.startswith("implausible") or problem.subject == "recalibration"
                 if waits_for_a_person and not problem.subject.startswith(tuple(story.planted)):
                     unplanned[problem.subject, problem.reason.code].append(day)
-        print({day: change.__name__ for day, change in sorted(story.changes.items())}, "clock:", story.wrong_clock)
         print(f"Bad numbers published: {len(bad)} {sorted(map(str, bad))}")
         print(f"Needed a person, and not planted: {len(unplanned)} {dict(unplanned)}, by day")
         for method, (share, leader, agreement) in story.replay.beside_a_fresh_workspace().items():

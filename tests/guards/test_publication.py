@@ -28,10 +28,10 @@ def without(board, *models):
 
 def stopped(published, *boards, minutes=60):
     """Why each of these runs is stopped."""
-    stop, codes = None, []
+    stops, codes = (), []
     for run, new in enumerate(boards):
-        stop = publication.check(published, new, stop, START + timedelta(minutes=run * minutes))
-        codes.append(stop and stop.reasons[0].code)
+        stops = publication.check({"si-iq": published}, {"si-iq": new}, stops, START + timedelta(minutes=run * minutes))
+        codes.append(stops[0].reasons[0].code if stops else None)
     return codes
 
 

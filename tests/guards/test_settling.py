@@ -114,13 +114,14 @@ def test_a_retired_benchmark_leaves_the_index_with_a_major_version(world):
 
 
 def test_an_explained_stop_ends_after_five_hours_and_any_other_after_seven_days(world):
-    board, stop = world.board(), None
-    gone = without(board, "m01")
-    assert publication.check(board, gone, publication.check(board, gone, None, START), START + WEEK / 7, WEEK) is None
+    def stopped_on_each_day(new):
+        stops, boards = (), ({"si-iq": board}, {"si-iq": new})
+        return [bool(stops := publication.check(*boards, stops, START + timedelta(days=day), WEEK)) for day in range(8)]
+
+    board = world.board()
     moved = replace(board, models=tuple(replace(each, score=each.score + 1) for each in board.models))
-    stops = [stop := publication.check(board, moved, stop, START + timedelta(days=day), WEEK) for day in range(8)]
-    assert [bool(each) for each in stops] == [True] * 7 + [False]
-    assert len(stops[0].affected) == len(MODELS)
+    assert stopped_on_each_day(without(board, "m01"))[:2] == [True, False]
+    assert stopped_on_each_day(moved) == [True] * 7 + [False]
 
 
 def test_values_that_change_during_a_freeze_start_their_own_seven_days(world):

@@ -138,3 +138,13 @@ def test_by_the_letter_an_unreadable_file_stops_its_whole_source(world):
     world.config["guards"] = {"settle_after_days": False}
     world.scores[GPQA] = {}
     assert [source.id for source in world.update().sources if source.state == "failed"] == ["epoch"]
+
+
+def test_stops_that_began_at_different_times_on_the_two_boards_end_together(world):
+    del world.scores["test-0"]["Noor 9"]
+    world.update()
+    for scores in world.scores.values():
+        scores.pop("Noor 9", None)
+    world.update(2)
+    assert "SI-IQ" not in str(world.update(4).publication.reasons)
+    assert [bool(world.update(hours).publication) for hours in (2, 3, 2)] == [True, True, False]

@@ -149,6 +149,9 @@ def major_version(state: State, index: Index, now: datetime, by: Decider) -> Sta
         with suppress(Refusal):
             new = replace(index, calibration=_on_reference(table, index.calibration), calibrated=now)
     new = new or replace(index, calibration=calibrate(table), calibrated=now, reference_chosen=now)
+    # What refused a switch may have gone with the old version.
+    frozen = ((each, each.freeze) for each in state.in_use.values() if each.freeze)
+    state = state.updated(replace(each, freeze=replace(freeze, refused=None)) for each, freeze in frozen)
     return _released(state, new, MAJOR, reason("release-major", "A new major version."), now, by=by)
 
 

@@ -1,14 +1,11 @@
-"""Which new runs are in doubt: jumps, outliers and new leaders; and what confirms them."""
+"""Which new runs are in doubt: jumps, outliers, new leaders and implausible values."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from statistics import median
-from typing import get_args
-
-from msgspec import Struct
 
 from thetaboard.guards.calibration import SI_IQ, board_of
+from thetaboard.guards.changes import Change, series
 from thetaboard.guards.plausibility import (
     implausible_change,
     implausible_fractions,
@@ -16,128 +13,26 @@ from thetaboard.guards.plausibility import (
     is_implausible,
 )
 from thetaboard.guards.rules import RULES, exceeds
-from thetaboard.guards.states import BenchmarkState, Hold, Listed, State, Upstream, by_model
+from thetaboard.guards.states import State, by_model
 from thetaboard.methods.interface import Method, Surprise
 from thetaboard.methods.registry import configured
-from thetaboard.methods.results import choose_all, chosen_table, fraction
+from thetaboard.methods.results import choose_all, chosen_table
 from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.sources import Setting
 from thetaboard.values.tables import Model, Table
-
-SETTINGS = get_args(Setting)
-Gap = Callable[[float, float], float]
-
-
-class Change(Struct, frozen=True, kw_only=True):
-    """A listed run whose value is not accepted yet."""
-
-    run: MatchedRun
-    previous: MatchedRun | None
-    """The nearest accepted run of the same model, setting and host."""
-    hold: Hold | None
-    """The nearest held one."""
-    standing: Reason | None
-    """Why this very value was held. By the method's letter it stays so, even if it would pass today."""
-    settled: bool
-    jump: float
-    outranked: bool
-    """The model scored higher at a setting that comes earlier in the fixed order, so a low score is natural."""
-    confirmed_by: MatchedRun | None
-    """The same value in an earlier snapshot."""
-    replicated: bool
-    """Another evaluator's run of the same questions, such as the two of GPQA Diamond, shows the same value."""
-
-    @property
-    def benchmark(self) -> str:
-        return self.run.run.benchmark
-
-    @property
-    def confirmed(self) -> bool:
-        return bool(self.confirmed_by) or self.replicated or self.settled
-
-
-def series(run: MatchedRun) -> tuple[str, Setting, str | None]:
-    """What stays the same when a source changes a number, or respells a name."""
-    return run.model, run.setting, run.run.provider
-
-
-def nearest(run: MatchedRun, others: Iterable[MatchedRun]) -> MatchedRun | None:
-    alike = (other for other in others if series(other) == series(run))
-    return min(alike, key=lambda other: abs(other.score - run.score), default=None)
-
-
-def gap_on(benchmark: BenchmarkState, listed: Listed) -> Gap:
-    """How far apart two scores are. Ratings are compared as win rates against their board's median."""
-    ratings = [run.score for run in benchmark.accepted or listed.runs] if benchmark.definition.rated else []
-    anchor = median(ratings) if ratings else None
-    return lambda one, other: abs(fraction(one, anchor) - fraction(other, anchor))
-
-
-def agree(gap: Gap, one: MatchedRun, other: MatchedRun) -> bool:
-    return not exceeds(gap(one.score, other.score), RULES.holds.confirmation_tolerance)
-
-
-def new_values(benchmark: BenchmarkState, listed: Listed) -> list[MatchedRun]:
-    """The listed runs with a score that is not accepted. A run that its own row excludes has none to judge."""
-    accepted = {(series(run), run.score) for run in benchmark.accepted}
-    return [run for run in listed.runs if (series(run), run.score) not in accepted and not run.run.excluded]
-
-
-def changes_on(benchmark: BenchmarkState, state: State, upstream: Upstream, now: datetime) -> list[Change]:
-    listed = upstream[benchmark.definition.id]
-    gap, holds = gap_on(benchmark, listed), {hold.run.id: hold for hold in benchmark.held}
-    accepted = by_model(run for run in benchmark.accepted if not run.run.excluded)
-    current, held = by_model(listed.runs), by_model(hold.run for hold in benchmark.held)
-    earlier = by_model(listed.earlier.runs if listed.earlier else ())
-    replicas = by_model(_replicas(benchmark, state, upstream))
-
-    def change(run: MatchedRun) -> Change:
-        previous, was_held = nearest(run, accepted[run.model]), nearest(run, held[run.model])
-        hold, shown = holds[was_held.id] if was_held else None, nearest(run, earlier[run.model])
-        old_enough = hold and listed.earlier and listed.earlier.seen >= hold.first_seen
-        outranked = any(_precedes(other, run) and other.score > run.score for other in current[run.model])
-        return Change(
-            run=run,
-            previous=previous,
-            hold=hold,
-            standing=hold.reason if hold and hold.run.score == run.score and state.to_the_letter else None,
-            settled=bool(
-                hold and agree(gap, run, hold.run) and state.settled(hold.first_seen, now) and not listed.stale
-            ),
-            jump=gap(run.score, previous.score) if previous else _beyond(gap, run, accepted[run.model], outranked),
-            outranked=outranked,
-            confirmed_by=shown if old_enough and shown and agree(gap, run, shown) else None,
-            replicated=any(agree(gap, run, other) for other in replicas[run.model]),
-        )
-
-    return [change(run) for run in new_values(benchmark, listed)]
 
 
 def doubts(changes: Sequence[Change], state: State, now: datetime) -> dict[str, Reason]:
     """By run id, why some of the changes have to wait."""
     found = {each.run.id: why for each in changes if (why := _alone(each))} | _all_fractions(changes, state)
-    accepted = by_model(state.accepted)
     for method in configured({}).values():
         used = {key for key, each in state.in_use.items() if method.benchmark(each.definition)}
-        if not (relevant := [change for change in changes if change.benchmark in used]):
-            continue
-        board = board_of(method, state, _table(method, state), now.date())
-        surprise, fitted = method.surprise(board), {benchmark.id for benchmark in board.benchmarks}
-        for model, own in _by_model(each for each in relevant if each.benchmark in fitted).items():
-            if surprise:
-                mended = _mended(method, surprise, accepted[model], own)
-                found = {key: why for key, why in found.items() if key not in mended} if mended else found
-                found |= _outliers(method, surprise, accepted[model], own, found)
-            if method.id == SI_IQ.id:
-                found |= _new_leader(board, accepted[model], own, found, together=state.to_the_letter)
-        # A benchmark that is not fitted yet can only be judged by a fit that includes its new runs.
-        unfitted = [each for each in relevant if each.benchmark not in fitted]
-        if unfitted and (surprise := method.surprise(method.board(_table(method, state, unfitted), now.date()))):
-            for model, own in _by_model(unfitted).items():
-                outliers = _outliers(method, surprise, accepted[model], own, found)
-                found |= {key: why for key, why in outliers.items() if is_implausible(why)}
+        if relevant := [change for change in changes if change.benchmark in used]:
+            board = board_of(method, state, _table(method, state), now.date())
+            fitted = {benchmark.id for benchmark in board.benchmarks}
+            found = _on_board(method, board, state, [each for each in relevant if each.benchmark in fitted], found)
+            found |= _on_trial(method, state, [each for each in relevant if each.benchmark not in fitted], found, now)
     return found
 
 
@@ -145,24 +40,31 @@ def is_leader(why: Reason) -> bool:
     return why.code == "held-new-leader"
 
 
-def _replicas(benchmark: BenchmarkState, state: State, upstream: Upstream) -> Iterable[MatchedRun]:
-    ours = benchmark.definition
-    for key, other in state.in_use.items():
-        same_questions = ours.si_iq and ours.items and other.definition.si_iq == ours.si_iq
-        independent = other.definition.evaluator != ours.evaluator and not other.freeze
-        if same_questions and other.definition.items == ours.items and independent:
-            yield from upstream[key].runs
+def _on_board(
+    method: Method, board: Board, state: State, changes: Sequence[Change], doubted: Mapping[str, Reason]
+) -> dict[str, Reason]:
+    """The doubts after each model's changes have been set beside its other results on this board."""
+    found, accepted, surprise = dict(doubted), by_model(state.accepted), method.surprise(board)
+    for model, own in _by_model(changes).items():
+        if surprise:
+            for run in _mended(method, surprise, accepted[model], own):
+                found.pop(run, None)
+            found |= _outliers(method, surprise, accepted[model], own, found)
+        if method.id == SI_IQ.id:
+            found |= _new_leader(board, accepted[model], own, found, together=state.to_the_letter)
+    return found
 
 
-def _precedes(one: MatchedRun, other: MatchedRun) -> bool:
-    return SETTINGS.index(one.setting) < SETTINGS.index(other.setting)
-
-
-def _beyond(gap: Gap, run: MatchedRun, accepted: Sequence[MatchedRun], outranked: bool) -> float:
-    """How far a run at a new setting or host lies outside the model's accepted scores."""
-    scores = [each.score for each in accepted] or [run.score]
-    lowest = min(*scores, run.score) if outranked else min(scores)
-    return gap(run.score, min(max(run.score, lowest), max(scores)))
+def _on_trial(
+    method: Method, state: State, changes: Sequence[Change], doubted: Mapping[str, Reason], now: datetime
+) -> dict[str, Reason]:
+    """The implausible runs on benchmarks that are not fitted yet, by a trial fit that includes them."""
+    surprise = method.surprise(method.board(_table(method, state, changes), now.date())) if changes else None
+    if surprise is None:
+        return {}
+    accepted = by_model(state.accepted)
+    outliers = (_outliers(method, surprise, accepted[model], own, doubted) for model, own in _by_model(changes).items())
+    return {run: why for of_model in outliers for run, why in of_model.items() if is_implausible(why)}
 
 
 def _by_model(changes: Iterable[Change]) -> dict[str, list[Change]]:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from thetaboard.guards.checks import Change, Gap, agree, changes_on, doubts, gap_on, series
+from thetaboard.guards.changes import Change, Gap, agree, changes_on, gap_on, series
+from thetaboard.guards.checks import doubts
 from thetaboard.guards.plausibility import implausible_unit
 from thetaboard.guards.rules import RULES
 from thetaboard.guards.states import BenchmarkState, Hold, Listed, Note, State, Upstream

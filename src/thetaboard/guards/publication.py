@@ -1,5 +1,6 @@
 """Stopping a publication in which ranked models vanish or scores move unexplained, and resuming it."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from thetaboard.guards.calibration import SI_IQ
@@ -13,9 +14,27 @@ NAMES_SHOWN = 5
 
 
 def check(
-    published: Board, new: Board, earlier: Stop | None, now: datetime, settle_after: timedelta | None = None
-) -> Stop | None:
-    """Why `new` may not replace the published board, or None if it may."""
+    published: Mapping[str, Board],
+    new: Mapping[str, Board],
+    earlier: Iterable[Stop],
+    now: datetime,
+    settle_after: timedelta | None = None,
+) -> tuple[Stop, ...]:
+    """Why the new boards may not replace the published ones. A stop that has run its course waits for the others."""
+
+    def over(stop: Stop) -> bool:
+        recovered = stop.explained and stop.runs >= RULES.publication.recovery_runs
+        return recovered or (settle_after is not None and now >= stop.since + settle_after)
+
+    known = {stop.method: stop for stop in earlier}
+    found = (
+        _stop(board, new[key], known.get(key), now, by_the_hour=bool(settle_after)) for key, board in published.items()
+    )
+    stops = tuple(filter(None, found))
+    return () if all(map(over, stops)) else stops
+
+
+def _stop(published: Board, new: Board, earlier: Stop | None, now: datetime, by_the_hour: bool) -> Stop | None:
     rules, refitted = RULES.publication, new.method != SI_IQ.id
     before, after = ({model.slug: model for model in each.models} for each in (published, new))
     ranked = [model.slug for model in published.ranked]
@@ -31,9 +50,6 @@ def check(
     if len(moved) < max(rules.moved_models, rules.moved_share * len(ranked)):
         moved = []
 
-    since = earlier.since if earlier else now
-    if settle_after and now >= since + settle_after:
-        return None
     if earlier and not earlier.explained and recalibrated and not refitted:
         # A recalibration moves every score, which would hide the unexplained change without settling it.
         return earlier
@@ -44,11 +60,9 @@ def check(
     runs, counted = 1, now
     if earlier and earlier.explained and affected <= earlier.affected:
         # Left alone, a workspace that is updated once a day does not wait for six days.
-        hours = max(1, (now - earlier.counted) // timedelta(hours=1)) if settle_after else 1
+        hours = max(1, (now - earlier.counted) // timedelta(hours=1)) if by_the_hour else 1
         on_time = now - earlier.counted >= timedelta(minutes=rules.run_spacing_minutes)
         runs, counted = (earlier.runs + hours, now) if on_time else (earlier.runs, earlier.counted)
-    if explained and runs >= rules.recovery_runs:
-        return None
     reasons = _reasons(
         METHODS[new.method].title, *([before[slug].name for slug in slugs] for slugs in (vanished, drifted, moved))
     )
@@ -57,7 +71,7 @@ def check(
         reasons=reasons,
         affected=affected,
         explained=explained,
-        since=since,
+        since=earlier.since if earlier else now,
         runs=runs,
         counted=counted,
     )

@@ -9,7 +9,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from thetaboard.guards import calibration
-from thetaboard.guards.checks import agree, changes_on, doubts, gap_on, is_leader, nearest, new_values
+from thetaboard.guards.changes import agree, changes_on, gap_on, nearest, new_values
+from thetaboard.guards.checks import doubts, is_leader
 from thetaboard.guards.holds import withdrawn
 from thetaboard.guards.plausibility import ONE_PERCENT, implausible_revision, implausible_unit, is_implausible
 from thetaboard.guards.rules import RULES, exceeds

@@ -18,7 +18,7 @@ from thetaboard.record.archive import Archive
 from thetaboard.record.database import Database
 from thetaboard.record.facts import Facts, Record
 from thetaboard.site import build
-from thetaboard.update import publication as contents
+from thetaboard.update import assembly
 from thetaboard.update import status as report
 from thetaboard.update.alerts import raise_alerts, write_log
 from thetaboard.update.boards import Scored, published, published_boards
@@ -60,15 +60,12 @@ def guard_boards(
     """The facts with the guards' new state, and with the stops on the boards that may not be published."""
     earlier = {stop.method: stop for stop in facts.stops if stop.method}
     before = published_boards(record, settings)
-    found = (
-        publication_guard.check(board, scored.boards[key], earlier.get(key), now, scored.state.settle_after)
-        for key, board in before.items()
-    )
+    found = publication_guard.check(before, scored.boards, earlier.values(), now, scored.state.settle_after)
     # What the operator has just decided explains its own effect, but not a stop that was there before.
     stops = tuple(
         stop
         for stop in found
-        if stop and not accept and not (by == "operator" and stop.explained and stop.method not in earlier)
+        if not accept and not (by == "operator" and stop.explained and stop.method not in earlier)
     )
     resumed = [Note("site", reason("publication-resumed", "Publication resumed."), by)] if earlier and not stops else []
     return replace(facts, state=scored.state.noting(*resumed), stops=stops)
@@ -136,8 +133,8 @@ def restore_cache(database: Database, settings: Settings, now: datetime) -> Publ
     database.cache("status", status)
     if (scored := published(record, settings)) is None:
         return None
-    publication = contents.assemble(record, facts, matched, scored, status, settings, now)
-    contents.cache(database, publication, scored)
+    publication = assembly.assemble(record, facts, matched, scored, status, settings, now)
+    assembly.cache(database, publication, scored)
     return publication
 
 
@@ -166,8 +163,8 @@ def _replace_site(
     record_history(database, scored)
 
     progress("Forecasting")
-    publication = contents.assemble(record, facts, matched, scored, status, settings, now)
-    contents.cache(database, publication, scored)
+    publication = assembly.assemble(record, facts, matched, scored, status, settings, now)
+    assembly.cache(database, publication, scored)
     failures = {
         each.source: each.reason for each in facts.faults if each.part is None and each.source in settings.active
     }

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from thetaboard.guards import revisions
 from thetaboard.guards.calibration import next_month
-from thetaboard.guards.checks import nearest
+from thetaboard.guards.changes import nearest
 from thetaboard.guards.plausibility import is_implausible
 from thetaboard.guards.rules import RULES
 from thetaboard.guards.states import Fault, Note, Refused, State, Stop, Upstream, by_model

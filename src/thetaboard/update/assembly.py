@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from thetaboard import __version__
 from thetaboard.config import Config
-from thetaboard.guards.checks import new_values
+from thetaboard.guards.changes import new_values
 from thetaboard.methods.checks import index_checks
 from thetaboard.methods.results import fractions
 from thetaboard.record import log
