@@ -11,8 +11,9 @@ HELD = ("Model", ">Held", "Why", "Next"), [("Orla 5", "66.0%", WHY, COMMAND), ("
 
 
 def terminal(monkeypatch, width):
-    """With no width, a pipe, to which COLUMNS does not apply."""
-    monkeypatch.setenv("COLUMNS", str(width or 30))
+    """With no width, a pipe."""
+    if width:
+        monkeypatch.setenv("COLUMNS", str(width))
     monkeypatch.setattr(output, "on_terminal", lambda err: width is not None)
 
 
@@ -24,6 +25,11 @@ def printed(capsys, monkeypatch):
         return capsys.readouterr().out.splitlines()
 
     return lines
+
+
+def test_a_pipe_gets_the_width_that_columns_asks_for(printed, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    assert max(map(len, printed(None, output.table, *HELD))) <= 60
 
 
 def test_a_pipe_gets_one_line_for_each_row(printed):

@@ -32,10 +32,11 @@ def status(workspace: Workspace, check: bool, now: datetime | None, as_json: boo
       thetaboard status
       thetaboard status --check
     """
-    from msgspec.structs import replace
-
+    
     if not check:
         return emit(workspace.status(), as_json, _print_status)
+    from msgspec.structs import replace
+
     problems = workspace.check(now)
     current = replace(workspace.status(), problems=problems)
     emit(current, as_json, lambda _: say("\n".join(f"{p.subject}: {p.reason}" for p in problems) or "All is well."))

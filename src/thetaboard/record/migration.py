@@ -29,8 +29,8 @@ from thetaboard.values.tables import Model
 Json = dict[str, Any]
 
 OLD_TABLES = ("documents", "runs", "files", "history", "log", "responses")
-BOARDS = {"si-iq", "domain-weighted", "tables", "models"}
-DERIVED = BOARDS | {"prices", "run-summaries", "readings", "fractions", "forecasts", "accuracy"}
+BOARDS = {"si-iq", "tables", "models"}
+DERIVED = BOARDS | {"domain-weighted", "prices", "run-summaries", "readings", "fractions", "forecasts", "accuracy"}
 """Damage to these documents loses nothing."""
 
 
