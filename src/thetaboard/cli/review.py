@@ -15,7 +15,6 @@ import click
 from thetaboard.cli.options import json_option, source_option, workspace_option
 from thetaboard.cli.output import emit, say, table
 from thetaboard.cli.status import print_waiting, report, working
-from thetaboard.tables.names import listed
 
 if TYPE_CHECKING:
     from thetaboard.api.review import Batch
@@ -257,6 +256,8 @@ def log(workspace: Workspace, limit: int, as_json: bool) -> None:
 
 def _tell_effect(workspace: Workspace, name: str, source: str | None) -> None:
     """A decision on a mistyped name is valid, since a source may yet publish it, so its lack of effect must show."""
+    from thetaboard.tables.names import listed
+
     [now] = workspace.resolve(name, source=source)
     say(f"{name} now matches {f'{now.model} ({now.slug})' if now.model else 'no model'}.", bold=True)
     if spellings := workspace.review.spellings(name, source=source):

@@ -32,7 +32,7 @@ def status(workspace: Workspace, check: bool, now: datetime | None, as_json: boo
       thetaboard status
       thetaboard status --check
     """
-    
+
     if not check:
         return emit(workspace.status(), as_json, _print_status)
     from msgspec.structs import replace
