@@ -80,7 +80,7 @@ def test_left_alone_real_revisions_settle_and_a_slip_of_unit_never_does(shared, 
 
     board = replay.workspace.board("domain-weighted")
     replay.edit_vals(to_fractions)
-    assert len(replay.update().alerts) == len(list(replay.mirror.glob("www.vals.ai/_astro/benchmark_view_*")))
+    assert [alert.reason.code for alert in replay.update().alerts] == ["implausible-unit"] * 18
     replay.edit_vals(lambda view: view["metadata"].update(updated="2026-12-07"))
     replay.update(8)
     assert replay.workspace.board("domain-weighted").models == board.models

@@ -61,11 +61,10 @@ def guard_boards(
     earlier = {stop.method: stop for stop in facts.stops if stop.method}
     before = published_boards(record, settings)
     found = publication_guard.check(before, scored.boards, earlier.values(), now, scored.state.settle_after)
-    # What the operator has just decided explains its own effect, but not a stop that was there before.
+    # A decision, or a revision that has waited its days, explains its own effect, but not a stop that was there before.
+    decided = by == "operator" or any(note.reason.code == "revision-settled" for note in scored.state.notes)
     stops = tuple(
-        stop
-        for stop in found
-        if not accept and not (by == "operator" and stop.explained and stop.method not in earlier)
+        stop for stop in found if not accept and not (decided and stop.explained and stop.method not in earlier)
     )
     resumed = [Note("site", reason("publication-resumed", "Publication resumed."), by)] if earlier and not stops else []
     return replace(facts, state=scored.state.noting(*resumed), stops=stops)
