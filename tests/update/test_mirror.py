@@ -78,9 +78,13 @@ def test_left_alone_real_revisions_settle_and_a_slip_of_unit_never_does(shared, 
     for share, same_leader, agreement in replay.beside_a_fresh_workspace().values():
         assert (share, same_leader, agreement > 0.99) == (1, True, True)
 
-    board = replay.workspace.board("domain-weighted")
+    def published():
+        models = replay.workspace.board("domain-weighted").models
+        return models[0].slug, {(model.slug, each.benchmark, each.score) for model in models for each in model.results}
+
+    before = published()
     replay.edit_vals(to_fractions)
     assert [alert.reason.code for alert in replay.update().alerts] == ["implausible-unit"] * 18
     replay.edit_vals(lambda view: view["metadata"].update(updated="2026-12-07"))
-    replay.update(8)
-    assert replay.workspace.board("domain-weighted").models == board.models
+    assert replay.update(8).publication is None
+    assert published() == before
