@@ -3,7 +3,7 @@
 A patch corrects data, a minor version recalibrates, and a major version changes the structure.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from statistics import median
@@ -29,8 +29,9 @@ SI_IQ = METHODS["si-iq"]
 MAJOR, MINOR, PATCH = range(3)
 
 
-def index_table(state: State) -> Table:
-    return chosen_table(SI_IQ, state.models, state.definitions, state.accepted)[0]
+def table_of(method: Method, state: State, new: Iterable[MatchedRun] = ()) -> Table:
+    """The method's results from the accepted runs, and from any that are on trial."""
+    return chosen_table(method, state.models, state.definitions, [*state.accepted, *new])[0]
 
 
 def index_board(state: State, table: Table | None = None) -> SiIqBoard:
@@ -38,7 +39,7 @@ def index_board(state: State, table: Table | None = None) -> SiIqBoard:
     if state.index is None:
         return SiIqBoard(method_version="0.0.0", refusal=state.refused.reasons[0] if state.refused else None)
     calibration = state.index.calibration
-    scored = board(table or index_table(state), calibration, state.index.releases[-1].version)
+    scored = board(table or table_of(SI_IQ, state), calibration, state.index.releases[-1].version)
     known = {left.id for left in calibration.left_out}
     why = reason("awaits-major", "It was configured after the calibration, and joins with the next major version.")
     left_out = (left if left.id in known else replace(left, waiting=False, reason=why) for left in scored.left_out)
@@ -108,7 +109,7 @@ def attempt(
     """The candidate with a calibration of its results in force; or else the state as it was, and the refusal."""
     if state.index is None:
         return candidate, None
-    table = index_table(candidate)
+    table = table_of(SI_IQ, candidate)
     try:
         calibration = _recalibrate(state.index.calibration, table)
     except Refusal as refusal:
@@ -144,7 +145,7 @@ def objections(before: SiIqBoard, after: SiIqBoard, gains_pass: bool = False) ->
 
 def major_version(state: State, index: Index, now: datetime, by: Decider) -> State:
     """Admits the benchmarks afresh. The reference group is chosen again after a year, or if it cannot be fitted."""
-    table, new = index_table(state), None
+    table, new = table_of(SI_IQ, state), None
     if now - index.reference_chosen < timedelta(days=RULES.recalibration.reference_days):
         with suppress(Refusal):
             new = replace(index, calibration=_on_reference(table, index.calibration), calibrated=now)
@@ -158,7 +159,7 @@ def major_version(state: State, index: Index, now: datetime, by: Decider) -> Sta
 def _calibrate_first(state: State, now: datetime) -> State:
     """Tried at every pass, since there is no index until it succeeds."""
     try:
-        index = Index(calibration=calibrate(index_table(state)), calibrated=now, reference_chosen=now, releases=())
+        index = Index(calibration=calibrate(table_of(SI_IQ, state)), calibrated=now, reference_chosen=now, releases=())
     except Refusal as refusal:
         if state.refused and state.refused.reasons == (refusal.reason,):
             return state

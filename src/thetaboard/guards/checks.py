@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
-from thetaboard.guards.calibration import SI_IQ, board_of
+from thetaboard.guards.calibration import SI_IQ, board_of, table_of
 from thetaboard.guards.changes import Change, series
 from thetaboard.guards.plausibility import (
     implausible_change,
@@ -16,11 +16,11 @@ from thetaboard.guards.rules import RULES, exceeds
 from thetaboard.guards.states import State, by_model
 from thetaboard.methods.interface import Method, Surprise
 from thetaboard.methods.registry import configured
-from thetaboard.methods.results import choose_all, chosen_table
+from thetaboard.methods.results import choose_all
 from thetaboard.values.boards import Board, BoardModel
 from thetaboard.values.matches import MatchedRun
 from thetaboard.values.reasons import Reason, reason
-from thetaboard.values.tables import Model, Table
+from thetaboard.values.tables import Model
 
 
 def doubts(changes: Sequence[Change], state: State, now: datetime) -> dict[str, Reason]:
@@ -29,7 +29,7 @@ def doubts(changes: Sequence[Change], state: State, now: datetime) -> dict[str, 
     for method in configured({}).values():
         used = {key for key, each in state.in_use.items() if method.benchmark(each.definition)}
         if relevant := [change for change in changes if change.benchmark in used]:
-            board = board_of(method, state, _table(method, state), now.date())
+            board = board_of(method, state, table_of(method, state), now.date())
             fitted = {benchmark.id for benchmark in board.benchmarks}
             found = _on_board(method, board, state, [each for each in relevant if each.benchmark in fitted], found)
             found |= _on_trial(method, state, [each for each in relevant if each.benchmark not in fitted], found, now)
@@ -59,8 +59,10 @@ def _on_trial(
     method: Method, state: State, changes: Sequence[Change], doubted: Mapping[str, Reason], now: datetime
 ) -> dict[str, Reason]:
     """The implausible runs on benchmarks that are not fitted yet, by a trial fit that includes them."""
-    surprise = method.surprise(method.board(_table(method, state, changes), now.date())) if changes else None
-    if surprise is None:
+    if not changes:
+        return {}
+    trial = method.board(table_of(method, state, (each.run for each in changes)), now.date())
+    if (surprise := method.surprise(trial)) is None:
         return {}
     accepted = by_model(state.accepted)
     outliers = (_outliers(method, surprise, accepted[model], own, doubted) for model, own in _by_model(changes).items())
@@ -72,10 +74,6 @@ def _by_model(changes: Iterable[Change]) -> dict[str, list[Change]]:
     for change in changes:
         groups[change.run.model].append(change)
     return groups
-
-
-def _table(method: Method, state: State, changes: Iterable[Change] = ()) -> Table:
-    return chosen_table(method, state.models, state.definitions, [*state.accepted, *(each.run for each in changes)])[0]
 
 
 def _all_fractions(changes: Iterable[Change], state: State) -> dict[str, Reason]:

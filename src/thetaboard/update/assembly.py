@@ -25,6 +25,7 @@ from thetaboard.values.publication import Evidence, News, Publication
 from thetaboard.values.reasons import Reason, reason
 from thetaboard.values.sources import Definition, Run
 from thetaboard.values.status import Status
+from thetaboard.values.tables import Table
 
 Value = TypeVar("Value")
 
@@ -35,6 +36,7 @@ LINES_SHOWN = 200
 def assemble(
     record: Record, facts: Facts, matched: Matched, scored: Scored, status: Status, settings: Settings, now: datetime
 ) -> Publication:
+    """Also caches its parts for the reading commands."""
     database, config, state = record.database, settings.config, scored.state
     rows = sorted(
         _evidence(record, matched, scored, config), key=lambda e: (e.model, e.run.benchmark, -e.run.score, e.id)
@@ -56,7 +58,7 @@ def assemble(
         checks = index_checks(scored.tables, scored.boards, scored.today, scored.methods)
         return Accuracy(errors=backtest(table, quick=True) if len(table.results) > 1 else (), index=checks)
 
-    return Publication(
+    publication = Publication(
         generated=now,
         product_version=__version__,
         kind="demo" if settings.demo else "public" if config.public else "private",
@@ -75,9 +77,11 @@ def assemble(
         decisions=log.newest(database, LINES_SHOWN),
         archive=dict(database.execute("SELECT name, content FROM major_versions")),
     )
+    _cache(database, publication, table)
+    return publication
 
 
-def cache(database: Database, publication: Publication, scored: Scored) -> None:
+def _cache(database: Database, publication: Publication, table: Table) -> None:
     """What the reading commands answer from. Evidence is by model, since `show` decodes only one model's."""
     by_model = defaultdict(list)
     for row in publication.evidence:
@@ -88,7 +92,7 @@ def cache(database: Database, publication: Publication, scored: Scored) -> None:
     database.cache("models", publication.models)
     database.cache("prices", publication.prices)
     database.cache("evidence", by_model)
-    database.cache("table", fractions(scored.tables, scored.boards))
+    database.cache("table", table)
     database.cache("forecasts", publication.forecasts)
 
 

@@ -101,10 +101,12 @@ def archive_files(
     cited = {run.origin.sha256 for snapshot in facts.snapshots.values() for run in snapshot.runs}
     cited |= {run.run.origin.sha256 for each in facts.state.benchmarks.values() for run in each.accepted}
     for source, each in fetched.items():
-        for document in each.documents if each.new else ():
+        if each.new is None:
+            continue
+        for document in each.documents:
             archive.store(document.sha256, document.data)
             earlier = [file for file in files.values() if (file.source, file.name) == (source, document.name)]
-            permanent = each.new is not None and _is_permanent(document, each.new[1], earlier, now)
+            permanent = _is_permanent(document, each.new[1], earlier, now)
             for file in earlier:
                 if not (file.permanent or file.sha256 in cited or file.sha256 == document.sha256):
                     del files[source, file.name, file.sha256]

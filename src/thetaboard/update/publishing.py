@@ -132,9 +132,7 @@ def restore_cache(database: Database, settings: Settings, now: datetime) -> Publ
     database.cache("status", status)
     if (scored := published(record, settings)) is None:
         return None
-    publication = assembly.assemble(record, facts, matched, scored, status, settings, now)
-    assembly.cache(database, publication, scored)
-    return publication
+    return assembly.assemble(record, facts, matched, scored, status, settings, now)
 
 
 def restore_site(database: Database, settings: Settings, now: datetime) -> None:
@@ -163,7 +161,6 @@ def _replace_site(
 
     progress("Forecasting")
     publication = assembly.assemble(record, facts, matched, scored, status, settings, now)
-    assembly.cache(database, publication, scored)
     failures = {
         each.source: each.reason for each in facts.faults if each.part is None and each.source in settings.active
     }
